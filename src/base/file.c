@@ -1,0 +1,194 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/sys.h"
+#include "base/text.h"
+
+static bool
+cannot_read(const char *path, struct message *why)
+{
+	int saved = errno;
+
+	message_set(why, N_("cannot read %s: %s"), path, strerror(saved));
+	errno = saved;
+	return false;
+}
+
+static bool
+check_regular(const char *path, const struct stat *st, struct message *why)
+{
+	if (S_ISREG(st->st_mode))
+		return true;
+	if (S_ISDIR(st->st_mode))
+		message_set(why, N_("%s is a directory"), path);
+	else
+		message_set(why, N_("%s is a pipe, socket or device, not a regular file"), path);
+	errno = EINVAL;
+	return false;
+}
+
+bool
+file_read(const char *path, struct buf *out, struct message *why)
+{
+	struct stat st;
+	ssize_t got;
+	int fd;
+
+	if (stat(path, &st) != 0)
+		return cannot_read(path, why);
+	if (!check_regular(path, &st, why))
+		return false;
+	if (out->max != 0 && (uintmax_t)st.st_size > out->max) {
+		message_set(why, N_("%s is larger than the limit of %zu bytes"), path, out->max);
+		errno = EFBIG;
+		return false;
+	}
+	if ((fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) < 0)
+		return cannot_read(path, why);
+	while ((got = buf_read(out, fd)) > 0)
+		continue;
+	if (got < 0)
+		cannot_read(path, why);
+	close(fd);
+	return got == 0;
+}
+
+bool
+file_read_text(const char *path, size_t max, struct buf *out, struct message *why)
+{
+	bool ok;
+
+	out->max = max;
+	ok = file_read(path, out, why);
+	out->max = 0;
+	if (ok)
+		text_normalise(out);
+	return ok;
+}
+
+bool
+file_make_directories(const char *path, mode_t mode, struct message *why)
+{
+	char *parent;
+	bool ok;
+
+	if (path_is_directory(path))
+		return true;
+	parent = path_parent(path);
+	ok = str_eq(parent, path) || file_make_directories(parent, mode, why);
+	free(parent);
+	if (ok && mkdir(path, mode) != 0 && !(errno == EEXIST && path_is_directory(path)))
+		return message_set(why, N_("cannot create the directory %s: %s"), path,
+		                   strerror(errno));
+	return ok;
+}
+
+/* Room is claimed first, so that a full disk fails before the old bytes are touched. */
+static bool
+write_in_place(const char *path, const char *data, size_t len)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	bool ok;
+
+	if (fd < 0)
+		return false;
+	ok = (len == 0 || (errno = posix_fallocate(fd, 0, (off_t)len)) != ENOSPC) &&
+	     fd_write_all(fd, data, len) && ftruncate(fd, (off_t)len) == 0 && fsync(fd) == 0;
+	return close(fd) == 0 && ok;
+}
+
+static bool
+write_and_rename(const char *path, const char *dir, const struct stat *old, const char *data,
+                 size_t len)
+{
+	char *suffix = sys_random_hex(8), *temp = xasprintf("%s/.tiller-%s", dir, suffix);
+	int saved,
+		fd = open(temp, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old != NULL ? 0600 : 0666);
+	bool ok = fd >= 0 && fd_write_all(fd, data, len);
+
+	if (ok && old != NULL)
+		ok = fchown(fd, old->st_uid, old->st_gid) == 0 &&
+		     fchmod(fd, old->st_mode & 07777) == 0;
+	ok = ok && fsync(fd) == 0;
+	ok = fd >= 0 && close(fd) == 0 && ok && rename(temp, path) == 0;
+	saved = errno;
+	if (!ok && fd >= 0)
+		unlink(temp);
+	free(suffix);
+	free(temp);
+	errno = saved;
+	return ok;
+}
+
+static bool
+replace(const char *path, const char *dir, const struct stat *old, const char *data, size_t len)
+{
+	if (access(path, W_OK) != 0)
+		return false;
+	if (old->st_nlink > 1)
+		return write_in_place(path, data, len);
+	if (write_and_rename(path, dir, old, data, len))
+		return true;
+	/* Someone else's file, a closed directory or a bind mount can still be written into. */
+	return (errno == EPERM || errno == EACCES || errno == EBUSY) &&
+	       write_in_place(path, data, len);
+}
+
+bool
+file_write(const char *path, const char *data, size_t len, struct message *why)
+{
+	char *target = path_resolve(path), *dir = path_parent(target);
+	struct stat old;
+	bool exists = stat(target, &old) == 0, missing = !exists && errno == ENOENT, ok = false;
+
+	if (exists && !check_regular(path, &old, why))
+		goto out;
+	if (missing && !file_make_directories(dir, 0777, why))
+		goto out;
+	ok = exists ? replace(target, dir, &old, data, len)
+	            : missing && write_and_rename(target, dir, NULL, data, len);
+	if (!ok)
+		message_set(why, N_("cannot write %s: %s"), path, strerror(errno));
+out:
+	free(target);
+	free(dir);
+	return ok;
+}
+
+bool
+fd_write_all(int fd, const void *data, size_t len)
+{
+	for (const char *at = data; len > 0;) {
+		ssize_t sent = write(fd, at, len);
+
+		if (sent < 0 && errno != EINTR)
+			return false;
+		if (sent > 0) {
+			at += sent;
+			len -= (size_t)sent;
+		}
+	}
+	return true;
+}
+
+bool
+fd_pipe(int ends[2])
+{
+	return pipe2(ends, O_CLOEXEC) == 0;
+}
+
+void
+fd_set_nonblocking(int fd)
+{
+	fcntl(fd, F_SETFL, fcntl(fd, F_GETFL) | O_NONBLOCK);
+}
+
+void
+fd_close(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}

@@ -1,0 +1,33 @@
+/*
+ * Whole files, read without blocking and written without ever leaving half of one.
+ */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include <sys/types.h>
+
+#include "base/message.h"
+
+/*
+ * Adds a regular file to out, up to its ceiling. Anything else (a FIFO, a device) is refused
+ * without being opened. errno is meaningful after a failure.
+ */
+bool file_read(const char *path, struct buf *out, struct message *why);
+
+/* Reads a file that a person wrote, of at most max bytes, through text_normalise(). */
+bool file_read_text(const char *path, size_t max, struct buf *out, struct message *why);
+
+/* Replaces or creates a file and its directories, keeping its links, owner and mode. */
+bool file_write(const char *path, const char *data, size_t len, struct message *why);
+
+bool file_make_directories(const char *path, mode_t mode, struct message *why);
+
+/* These set errno. */
+bool fd_write_all(int fd, const void *data, size_t len);
+bool fd_pipe(int ends[2]); /* close-on-exec */
+void fd_set_nonblocking(int fd);
+
+/* Closes *fd unless it is -1, and makes it so. */
+void fd_close(int *fd);
+
+#endif

@@ -1,0 +1,157 @@
+#include <limits.h>
+
+#include "base/json.h"
+#include "base/utf8.h"
+
+#define DEPTH_MAX 128
+
+/* The code unit of the \uXXXX escape at s, or -1. */
+static int32_t
+code_unit(const char *s, const char *end)
+{
+	char digits[5] = {0};
+
+	if (end - s < 6 || s[0] != '\\' || s[1] != 'u')
+		return -1;
+	memcpy(digits, s + 2, 4);
+	return strspn(digits, "0123456789abcdefABCDEF") == 4 ? (int32_t)strtol(digits, NULL, 16)
+	                                                     : -1;
+}
+
+/* json-c 0.16 corrupts some escaped surrogate pairs, so it is given them as UTF-8. */
+static void
+join_surrogates(struct buf *out, const char *s, size_t len)
+{
+	const char *end = s + len, *copied = s;
+
+	while (s < end && (s = memchr(s, '\\', (size_t)(end - s))) != NULL && end - s >= 12) {
+		int32_t high = code_unit(s, end), low = code_unit(s + 6, end);
+
+		if (high < 0xD800 || high > 0xDBFF || low < 0xDC00 || low > 0xDFFF) {
+			s += 2;
+			continue;
+		}
+		buf_add(out, copied, (size_t)(s - copied));
+		utf8_add(out, 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00));
+		copied = s += 12;
+	}
+	buf_add(out, copied, (size_t)(end - copied));
+}
+
+static json_object *
+parse(const char *text, size_t len, struct json_error *error)
+{
+	json_tokener *tokener = json_tokener_new_ex(DEPTH_MAX);
+	json_object *value;
+	enum json_tokener_error code;
+
+	if (tokener == NULL)
+		fatal("json_tokener_new");
+	value = json_tokener_parse_ex(tokener, text, (int)MIN(len, INT_MAX));
+	code = json_tokener_get_error(tokener);
+	error->offset = MIN(json_tokener_get_parse_end(tokener), len);
+	error->cause = code == json_tokener_success    ? "a value is expected"
+	               : code == json_tokener_continue ? "unexpected end of data"
+	                                               : json_tokener_error_desc(code);
+	json_tokener_free(tokener);
+	return value;
+}
+
+json_object *
+json_parse(const char *text, size_t len, struct json_error *error)
+{
+	struct json_error ignored;
+	struct buf joined = {0};
+	json_object *value;
+
+	if (error == NULL)
+		error = &ignored;
+	join_surrogates(&joined, text, len);
+	buf_addc(&joined, '\n'); /* ends a number or a comment at the very end */
+	value = parse(joined.data, joined.len, error);
+	if (value != NULL && error->offset < joined.len) {
+		error->cause = "unexpected text after the value";
+		json_object_put(value);
+		value = NULL;
+	}
+	error->offset = MIN(error->offset, len);
+	buf_free(&joined);
+	return value;
+}
+
+json_object *
+json_parse_first(const char *text, size_t len, size_t *used)
+{
+	struct json_error error;
+	json_object *value = parse(text, len, &error);
+
+	*used = error.offset;
+	return value;
+}
+
+void
+json_write(struct buf *out, json_object *value)
+{
+	size_t len;
+	const char *text = json_object_to_json_string_length(
+		value, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE, &len);
+
+	if (text == NULL)
+		fatal("json_object_to_json_string");
+	buf_add(out, text, len);
+}
+
+json_object *
+json_get(json_object *object, const char *key)
+{
+	return json_object_is_type(object, json_type_object) ? json_object_object_get(object, key)
+	                                                     : NULL;
+}
+
+json_object *
+json_get_typed(json_object *object, const char *key, json_type type)
+{
+	json_object *member = json_get(object, key);
+
+	return json_object_is_type(member, type) ? member : NULL;
+}
+
+const char *
+json_get_string(json_object *object, const char *key)
+{
+	return json_object_get_string(json_get_typed(object, key, json_type_string));
+}
+
+int64_t
+json_get_int(json_object *object, const char *key)
+{
+	return json_object_get_int64(json_get_typed(object, key, json_type_int));
+}
+
+size_t
+json_count(json_object *array)
+{
+	return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
+}
+
+json_object *
+json_set(json_object *object, const char *key, json_object *value)
+{
+	if (object == NULL || json_object_object_add(object, key, value) != 0)
+		fatal("json_object_object_add");
+	return value;
+}
+
+json_object *
+json_push(json_object *array, json_object *value)
+{
+	if (array == NULL || json_object_array_add(array, value) != 0)
+		fatal("json_object_array_add");
+	return value;
+}
+
+void
+json_set_string(json_object *object, const char *key, const char *value)
+{
+	json_set(object, key, json_object_new_string(str_or(value, "")));
+}

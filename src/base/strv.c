@@ -1,0 +1,106 @@
+#include "base/strv.h"
+
+void
+strv_take(struct strv *v, char *s)
+{
+	if (v->len + 2 > v->cap) {
+		v->cap = MAX(8, v->cap * 2);
+		v->items = xreallocarray(v->items, v->cap, sizeof *v->items);
+	}
+	v->items[v->len++] = s;
+	v->items[v->len] = NULL;
+}
+
+void
+strv_add(struct strv *v, const char *s)
+{
+	strv_take(v, xstrdup(s));
+}
+
+void
+strv_extend(struct strv *v, const struct strv *more)
+{
+	for (size_t i = 0; i < more->len; i++)
+		strv_add(v, more->items[i]);
+}
+
+bool
+strv_has(const struct strv *v, const char *s)
+{
+	for (size_t i = 0; i < v->len; i++)
+		if (str_eq(v->items[i], s))
+			return true;
+	return false;
+}
+
+static int
+compare(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void
+strv_sort(struct strv *v)
+{
+	if (v->len > 1)
+		qsort(v->items, v->len, sizeof *v->items, compare);
+}
+
+void
+strv_free(struct strv *v)
+{
+	for (size_t i = 0; i < v->len; i++)
+		free(v->items[i]);
+	VEC_FREE(v);
+}
+
+char *
+strv_join(const struct strv *v, size_t from, const char *separator)
+{
+	struct buf out = {0};
+
+	for (size_t i = from; i < v->len; i++) {
+		buf_adds(&out, i > from ? separator : NULL);
+		buf_adds(&out, v->items[i]);
+	}
+	return buf_detach(&out);
+}
+
+void
+env_capture(struct strv *env)
+{
+	for (char **pair = environ; *pair != NULL; pair++)
+		strv_add(env, *pair);
+}
+
+static size_t
+env_find(const struct strv *env, const char *name)
+{
+	size_t i = 0, len = strlen(name);
+
+	while (i < env->len && !(str_starts(env->items[i], name) && env->items[i][len] == '='))
+		i++;
+	return i;
+}
+
+const char *
+env_get(const struct strv *env, const char *name)
+{
+	size_t i = env_find(env, name);
+
+	return i < env->len ? str_or(env->items[i] + strlen(name) + 1, NULL) : NULL;
+}
+
+void
+env_set(struct strv *env, const char *name, const char *value)
+{
+	size_t i;
+
+	while ((i = env_find(env, name)) < env->len) {
+		free(env->items[i]);
+		env->items[i] = env->items[--env->len];
+		env->items[env->len] = NULL;
+	}
+	if (value != NULL)
+		strv_take(env, xasprintf("%s=%s", name, value));
+}

@@ -1,0 +1,30 @@
+/*
+ * A list of owned strings, kept NULL-terminated so that it can be an argv or an environment. All
+ * zeroes is an empty one.
+ */
+#ifndef BASE_STRV_H
+#define BASE_STRV_H
+
+#include "base/buf.h"
+
+struct strv {
+	char **items;
+	size_t len, cap;
+};
+
+void strv_add(struct strv *v, const char *s);
+void strv_take(struct strv *v, char *s); /* s now belongs to the list */
+void strv_extend(struct strv *v, const struct strv *more);
+bool strv_has(const struct strv *v, const char *s);
+void strv_sort(struct strv *v);
+void strv_free(struct strv *v);
+
+/* Joins the items from index `from` on. */
+char *strv_join(const struct strv *v, size_t from, const char *separator);
+
+/* The list as NAME=VALUE pairs. An empty value counts as unset; setting NULL removes the name. */
+void env_capture(struct strv *env);
+const char *env_get(const struct strv *env, const char *name);
+void env_set(struct strv *env, const char *name, const char *value);
+
+#endif

@@ -1,0 +1,144 @@
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+#include <time.h>
+
+#include "base/sys.h"
+
+static int64_t
+milliseconds(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+int64_t
+sys_now_ms(void)
+{
+	return milliseconds(CLOCK_REALTIME);
+}
+
+int64_t
+sys_tick_ms(void)
+{
+	return milliseconds(CLOCK_MONOTONIC);
+}
+
+int
+sys_timeout(int64_t deadline)
+{
+	int64_t left = deadline - sys_tick_ms();
+
+	return deadline == 0 ? -1 : (int)MIN(MAX(left, 0), INT_MAX);
+}
+
+uint32_t
+sys_random(void)
+{
+	uint32_t value;
+
+	if (getentropy(&value, sizeof value) != 0)
+		fatal("getentropy");
+	return value;
+}
+
+char *
+sys_random_hex(size_t digits)
+{
+	char *hex = xcalloc(digits + 9, 1);
+
+	for (size_t at = 0; at < digits; at += 8)
+		snprintf(hex + at, 9, "%08x", sys_random());
+	hex[digits] = '\0';
+	return hex;
+}
+
+char *
+sys_own_program(void)
+{
+	char path[PATH_MAX];
+	ssize_t len = readlink("/proc/self/exe", path, sizeof path);
+
+	return len > 0 ? xstrndup(path, (size_t)len) : NULL;
+}
+
+bool
+sys_peer_is_us(int fd)
+{
+	struct ucred peer;
+	socklen_t len = sizeof peer;
+
+	return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &len) == 0 && peer.uid == geteuid();
+}
+
+bool
+sys_is_network_filesystem(const char *path)
+{
+	static const uint32_t magic[] = {
+		0x00006969, /* NFS */
+		0x0000517b, /* SMB */
+		0xfe534d42, /* SMB2 */
+		0xff534d42, /* CIFS */
+		0x5346414f, /* AFS */
+		0x00c36400, /* Ceph */
+		0x0bd00bd0, /* Lustre */
+		0x47504653, /* GPFS */
+		0x01021997, /* 9P */
+		0x65735546, /* FUSE, which may be sshfs or GlusterFS */
+	};
+	struct statfs fs;
+
+	if (statfs(path, &fs) != 0)
+		return false;
+	for (size_t i = 0; i < COUNT(magic); i++)
+		if ((uint32_t)fs.f_type == magic[i])
+			return true;
+	return false;
+}
+
+int
+sys_exit_fd(UNUSED pid_t pid)
+{
+#ifdef SYS_pidfd_open
+	return (int)syscall(SYS_pidfd_open, pid, 0);
+#else
+	return -1;
+#endif
+}
+
+void
+sys_close_on_exec_from(int first)
+{
+#if defined(SYS_close_range) && defined(CLOSE_RANGE_CLOEXEC)
+	if (syscall(SYS_close_range, first, ~0U, CLOSE_RANGE_CLOEXEC) == 0)
+		return;
+#endif
+	for (int fd = first; fd < 4096; fd++)
+		fcntl(fd, F_SETFD, FD_CLOEXEC);
+}
+
+bool
+sys_signal_session(pid_t leader, int signal)
+{
+	bool found = kill(-leader, signal) == 0;
+	DIR *proc = opendir("/proc");
+	const struct dirent *entry;
+
+	if (proc == NULL)
+		return found;
+	while ((entry = readdir(proc)) != NULL) {
+		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (pid > 0 && getsid(pid) == leader && getpgid(pid) != leader)
+			found |= kill(pid, signal) == 0;
+	}
+	closedir(proc);
+	return found;
+}

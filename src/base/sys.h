@@ -1,0 +1,41 @@
+/*
+ * Clocks, randomness, and the calls that are particular to Linux.
+ */
+#ifndef BASE_SYS_H
+#define BASE_SYS_H
+
+#include <sys/types.h>
+
+#include "base/base.h"
+
+int64_t sys_now_ms(void);  /* since the epoch */
+int64_t sys_tick_ms(void); /* monotonic */
+
+/* The time left until a tick, as a poll(2) time-out. A deadline of 0 is never. */
+int sys_timeout(int64_t deadline);
+
+uint32_t sys_random(void);
+char *sys_random_hex(size_t digits);
+
+/* The running program's file, or NULL. */
+char *sys_own_program(void);
+
+/* Is the other end of this Unix socket a process of our own user? */
+bool sys_peer_is_us(int fd);
+
+/* Is the path on a file system that other hosts may write to as well? */
+bool sys_is_network_filesystem(const char *path);
+
+/* A descriptor that is readable once the child has exited; -1 where the kernel has none. */
+int sys_exit_fd(pid_t pid);
+
+/* Makes every descriptor from `first` up close on exec. Async-signal-safe. */
+void sys_close_on_exec_from(int first);
+
+/*
+ * Signals every process in the session that `leader` started, also those in process groups of
+ * their own, as timeout(1) makes. Returns whether there was one; signal 0 only asks.
+ */
+bool sys_signal_session(pid_t leader, int signal);
+
+#endif

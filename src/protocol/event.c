@@ -1,0 +1,74 @@
+#include "protocol/event.h"
+
+const char *const event_type_names[] = {
+	"options",  "epoch",  "user",   "deliver",  "delta", "reply",   "approval",
+	"answer",   "tool",   "result", "edit",     "step",  "plan",    "state",
+	"notice",   "opened", "more",   "sessions", "say",   "confirm", "switch",
+	"redirect", "bye",    "done",   "error",    NULL,
+};
+_Static_assert(COUNT(event_type_names) == EVENT_ERROR + 2, "every event has a name");
+
+const char *const session_state_names[] = {"",        "idle",   "running", "waiting",
+                                           "stopped", "failed", NULL};
+
+static const char *const outcome_names[] = {
+	"",        "ok",      "failed",  "refused", "interrupted",
+	"dropped", "not_run", "unknown", "staged",  NULL};
+
+static const struct field call_fields[] = {
+	{FIELD(struct call, id, FIELD_STRING), .required = true},
+	{FIELD(struct call, name, FIELD_STRING), .required = true},
+	{FIELD(struct call, arguments, FIELD_STRING), .required = true},
+	{FIELD(struct call, error, FIELD_STRING)},
+};
+const struct schema call_schema = {SCHEMA(struct call, call_fields)};
+
+static const struct field session_info_fields[] = {
+	{FIELD(struct session_info, id, FIELD_STRING), .required = true},
+	{FIELD(struct session_info, title, FIELD_STRING), .required = true},
+	{FIELD(struct session_info, state, FIELD_ENUM), .names = session_state_names},
+	{FIELD(struct session_info, dir, FIELD_STRING), .required = true},
+	{FIELD(struct session_info, updated, FIELD_INT)},
+};
+const struct schema session_info_schema = {SCHEMA(struct session_info, session_info_fields)};
+
+static const struct field command_info_fields[] = {
+	{FIELD(struct command_info, name, FIELD_STRING), .required = true},
+	{FIELD(struct command_info, usage, FIELD_STRING)},
+	{FIELD(struct command_info, help, FIELD_STRING), .required = true},
+};
+static const struct schema command_info_schema = {SCHEMA(struct command_info, command_info_fields)};
+
+static const struct field event_fields[] = {
+	{FIELD(struct event, seq, FIELD_INT)},
+	{FIELD(struct event, type, FIELD_ENUM), .names = event_type_names, .required = true},
+	{FIELD(struct event, time, FIELD_INT)},
+	{FIELD(struct event, id, FIELD_STRING)},
+	{FIELD(struct event, name, FIELD_STRING)},
+	{FIELD(struct event, summary, FIELD_STRING)},
+	{FIELD(struct event, outcome, FIELD_ENUM), .names = outcome_names},
+	{FIELD(struct event, state, FIELD_ENUM), .names = session_state_names},
+	{FIELD(struct event, text, FIELD_STRING)},
+	{FIELD(struct event, thinking, FIELD_STRING)},
+	{FIELD(struct event, detail, FIELD_STRING)},
+	{FIELD(struct event, message, FIELD_RECORD), .of = &message_schema},
+	{FIELD(struct event, calls, FIELD_LIST), .of = &call_schema},
+	{FIELD(struct event, ms, FIELD_INT)},
+	{FIELD(struct event, added, FIELD_INT)},
+	{FIELD(struct event, removed, FIELD_INT)},
+	{FIELD(struct event, input_tokens, FIELD_INT)},
+	{FIELD(struct event, output_tokens, FIELD_INT)},
+	{FIELD(struct event, step_state, FIELD_STRING)},
+	{FIELD(struct event, plan, FIELD_RECORD), .of = &plan_schema},
+	{FIELD(struct event, options, FIELD_RECORD), .of = &options_schema},
+	{FIELD(struct event, session, FIELD_STRING)},
+	{FIELD(struct event, dir, FIELD_STRING)},
+	{FIELD(struct event, model, FIELD_STRING)},
+	{FIELD(struct event, mode, FIELD_STRING)},
+	{FIELD(struct event, window, FIELD_INT)},
+	{FIELD(struct event, status, FIELD_INT)},
+	{FIELD(struct event, scripted, FIELD_BOOL)},
+	{FIELD(struct event, sessions, FIELD_LIST), .of = &session_info_schema},
+	{FIELD(struct event, commands, FIELD_LIST), .of = &command_info_schema},
+};
+const struct schema event_schema = {SCHEMA(struct event, event_fields)};

@@ -1,0 +1,119 @@
+/*
+ * What the engine tells clients: one line of JSON each. Those with a `seq` are the session's log,
+ * stored exactly as they are sent, so their names and members may be added to but never changed.
+ */
+#ifndef PROTOCOL_EVENT_H
+#define PROTOCOL_EVENT_H
+
+#include "protocol/request.h"
+#include "protocol/steps.h"
+
+enum event_type {
+	/* The log. */
+	EVENT_OPTIONS, /* options */
+	EVENT_EPOCH,   /* model, text (the system prompt), detail (the tools, as JSON) */
+	EVENT_USER,    /* text, id: queued until the next `deliver` */
+	EVENT_DELIVER, /* the queued messages, then text (the engine's note), go to the model */
+	EVENT_DELTA,   /* text, thinking: sent without seq as they come, and stored in batches */
+	EVENT_REPLY,   /* outcome, text, thinking, name (its field), calls, ms (of thinking), tokens
+	                */
+	EVENT_APPROVAL, /* id, name, summary, text (all of it), detail, message: a call waits for
+	                   the user */
+	EVENT_ANSWER,   /* id, outcome, text */
+	EVENT_TOOL,     /* id, name, summary: a call starts */
+	EVENT_RESULT,   /* id, name, summary, outcome, text, detail, added, removed, ms */
+	EVENT_EDIT,     /* text (the command), outcome (staged, ok, refused), message */
+	EVENT_STEP,     /* id, text (its title), step_state: a step is new or has changed state */
+	EVENT_PLAN,     /* plan: all of it, after any change */
+	EVENT_STATE,    /* state */
+	EVENT_NOTICE,   /* message, outcome (failed for an error) */
+
+	/* Answers to one client. */
+	EVENT_OPENED,   /* session, dir, state, model, mode, window, scripted */
+	EVENT_MORE,     /* the replay did not go back to the start */
+	EVENT_SESSIONS, /* sessions */
+	EVENT_SAY,      /* message, commands, sessions, plan: a command's answer */
+	EVENT_CONFIRM,  /* message, detail: send the command again with `yes` to go ahead */
+	EVENT_SWITCH,   /* session: open it, or a new one if there is none */
+	EVENT_REDIRECT, /* text: ask at that socket instead, or the background engine if none */
+	EVENT_BYE,      /* the engine was stopped on purpose */
+	EVENT_DONE,
+	EVENT_ERROR, /* message, status (an exit status) */
+};
+
+#define EVENT_BIT(type) (UINT32_C(1) << (type))
+
+enum session_state {
+	SESSION_NONE,
+	SESSION_IDLE,
+	SESSION_RUNNING,
+	SESSION_WAITING,
+	SESSION_STOPPED,
+	SESSION_FAILED
+};
+
+enum outcome {
+	OUTCOME_NONE,
+	OUTCOME_OK,
+	OUTCOME_FAILED,
+	OUTCOME_REFUSED,
+	OUTCOME_INTERRUPTED,
+	OUTCOME_DROPPED, /* a reply to a step that the user changed meanwhile */
+	OUTCOME_NOT_RUN,
+	OUTCOME_UNKNOWN, /* the engine died while the call ran */
+	OUTCOME_STAGED,
+};
+
+struct call {
+	char *id;
+	char *name;
+	char *arguments; /* always a valid JSON object */
+	char *error;     /* why what the model sent was none */
+};
+typedef VEC(struct call) call_list;
+
+struct session_info {
+	char *id, *title, *dir;
+	enum session_state state;
+	int64_t updated;
+};
+typedef VEC(struct session_info) session_list;
+
+struct command_info {
+	const char *name, *usage;
+	const char *help; /* a message id */
+};
+typedef VEC(struct command_info) command_list;
+
+/* Members are borrowed in an event that is being sent, and owned in one that was parsed. */
+struct event {
+	int64_t seq;
+	enum event_type type;
+	int64_t time; /* milliseconds since the epoch */
+	const char *id, *name, *summary, *text, *thinking, *detail;
+	enum outcome outcome;
+	enum session_state state;
+	struct message message;
+	call_list calls;
+	int64_t ms, added, removed, input_tokens, output_tokens;
+	const char *step_state; /* one of step_state_names */
+	struct plan plan;
+	struct options options;
+	const char *session, *dir, *model, *mode;
+	int64_t window, status;
+	bool scripted;
+	session_list sessions;
+	command_list commands;
+};
+typedef VEC(struct event) event_list;
+
+extern const struct schema event_schema, call_schema, session_info_schema;
+extern const char *const event_type_names[], *const session_state_names[];
+
+static inline bool
+session_state_is_busy(enum session_state state)
+{
+	return state == SESSION_RUNNING || state == SESSION_WAITING;
+}
+
+#endif

@@ -1,0 +1,40 @@
+#include "protocol/request.h"
+
+static const char *const type_names[] = {"hello", "open",  "send",     "answer", "sessions",
+                                         "plan",  "trace", "shutdown", NULL};
+
+static const struct field options_fields[] = {
+	{FIELD(struct options, model, FIELD_STRING)}, {FIELD(struct options, config, FIELD_STRING)},
+	{FIELD(struct options, mode, FIELD_STRING)},  {FIELD(struct options, demo, FIELD_BOOL)},
+	{FIELD(struct options, debug, FIELD_BOOL)},
+};
+const struct schema options_schema = {SCHEMA(struct options, options_fields)};
+
+static const struct field request_fields[] = {
+	{FIELD(struct request, type, FIELD_ENUM), .names = type_names, .required = true},
+	{FIELD(struct request, protocol, FIELD_INT)},
+	{FIELD(struct request, version, FIELD_STRING)},
+	{FIELD(struct request, session, FIELD_STRING)},
+	{FIELD(struct request, dir, FIELD_STRING)},
+	{FIELD(struct request, latest, FIELD_BOOL)},
+	{FIELD(struct request, keep, FIELD_BOOL)},
+	{FIELD(struct request, env, FIELD_STRINGS)},
+	{FIELD(struct request, refresh, FIELD_BOOL)},
+	{FIELD(struct request, options, FIELD_RECORD), .of = &options_schema},
+	{FIELD(struct request, after, FIELD_INT)},
+	{FIELD(struct request, limit, FIELD_INT)},
+	{FIELD(struct request, text, FIELD_STRING)},
+	{FIELD(struct request, id, FIELD_STRING)},
+	{FIELD(struct request, again, FIELD_BOOL)},
+	{FIELD(struct request, yes, FIELD_BOOL)},
+	{FIELD(struct request, watch, FIELD_BOOL)},
+};
+const struct schema request_schema = {SCHEMA(struct request, request_fields)};
+
+bool
+request_is_command(const char *text)
+{
+	size_t name = *text == '/' ? strcspn(text + 1, " \t\r\n/.") : 0;
+
+	return name > 0 && text[name + 1] != '/' && text[name + 1] != '.';
+}

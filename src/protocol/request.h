@@ -1,0 +1,58 @@
+/*
+ * What a client asks of the engine: one line of JSON each. The engine answers them in order, each
+ * with any number of events and then `done` or `error`.
+ */
+#ifndef PROTOCOL_REQUEST_H
+#define PROTOCOL_REQUEST_H
+
+#include "base/record.h"
+
+#define PROTOCOL_VERSION 1
+
+enum request_type {
+	REQUEST_HELLO,    /* protocol, version: must come first */
+	REQUEST_OPEN,     /* session or latest or neither (a new one); dir, env, options, ... */
+	REQUEST_SEND,     /* text, id, again, yes: a message or command for the open session */
+	REQUEST_ANSWER,   /* id, yes: to that call's approval */
+	REQUEST_SESSIONS, /* watch */
+	REQUEST_PLAN,     /* session or dir */
+	REQUEST_TRACE,    /* session or dir; after, limit */
+	REQUEST_SHUTDOWN,
+};
+
+/* The command line's say in a session. All but `bypass` and debug are stored with it. */
+struct options {
+	char *model;
+	char *config; /* absolute */
+	char *mode;
+	bool demo;
+	bool debug;
+};
+
+/* Strings are borrowed in a request that is being sent, and owned in one that was parsed. */
+struct request {
+	enum request_type type;
+	int64_t protocol;
+	const char *version;
+	const char *session; /* an id or the start of one */
+	const char *dir;
+	bool latest; /* the latest session of dir */
+	bool keep;   /* store a new session at once rather than with its first message */
+	struct strv env;
+	bool refresh; /* env updates that of a session that is already live */
+	struct options options;
+	int64_t after;
+	int64_t limit; /* how many stored events to send; for REQUEST_OPEN, from the end */
+	const char *text;
+	const char *id; /* for REQUEST_SEND, the client's own name for the message */
+	bool again;     /* it may have arrived before the connection broke */
+	bool yes;
+	bool watch; /* send the list anew whenever it changes */
+};
+
+extern const struct schema request_schema, options_schema;
+
+/* Is this line of input a slash command? A path such as /etc/hosts is not. */
+bool request_is_command(const char *text);
+
+#endif

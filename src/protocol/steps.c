@@ -1,0 +1,113 @@
+#include "protocol/steps.h"
+
+const char *const step_state_names[] = {"pending", "in_progress", "done", "failed",
+                                        "skipped", "cancelled",   NULL};
+const char *const edit_verb_names[] = {"skip", "unskip", "reorder", "edit", "add", "cancel", NULL};
+const char *const edit_place_names[] = {"", "before", "after", "under", NULL};
+
+static const struct field step_fields[] = {
+	{FIELD(struct step, id, FIELD_STRING), .required = true},
+	{FIELD(struct step, title, FIELD_STRING), .required = true},
+	{FIELD(struct step, state, FIELD_ENUM), .names = step_state_names},
+	{FIELD(struct step, depth, FIELD_INT)},
+	{FIELD(struct step, note, FIELD_STRING)},
+	{FIELD(struct step, former, FIELD_STRINGS)},
+	{FIELD(struct step, pinned, FIELD_BOOL)},
+	{FIELD(struct step, worded, FIELD_BOOL)},
+	{FIELD(struct step, barred, FIELD_BOOL)},
+};
+const struct schema step_schema = {SCHEMA(struct step, step_fields)};
+
+static const struct field edit_fields[] = {
+	{FIELD(struct edit, verb, FIELD_ENUM), .names = edit_verb_names},
+	{FIELD(struct edit, id, FIELD_STRING)},
+	{FIELD(struct edit, place, FIELD_ENUM), .names = edit_place_names},
+	{FIELD(struct edit, anchor, FIELD_STRING)},
+	{FIELD(struct edit, text, FIELD_STRING)},
+};
+const struct schema edit_schema = {SCHEMA(struct edit, edit_fields)};
+
+static const struct field plan_fields[] = {
+	{FIELD(struct plan, steps, FIELD_LIST), .of = &step_schema},
+	{FIELD(struct plan, staged, FIELD_LIST), .of = &edit_schema},
+	{FIELD(struct plan, news, FIELD_STRINGS)},
+	{FIELD(struct plan, last_id, FIELD_INT)},
+	{FIELD(struct plan, ordered, FIELD_BOOL)},
+};
+const struct schema plan_schema = {SCHEMA(struct plan, plan_fields)};
+
+int
+plan_find(const struct plan *plan, const char *id)
+{
+	for (int i = 0; i < (int)plan->steps.len; i++)
+		if (str_eq(plan->steps.items[i].id, id))
+			return i;
+	return -1;
+}
+
+int
+plan_parent(const struct plan *plan, int at)
+{
+	int parent = at - 1;
+
+	while (parent >= 0 && plan->steps.items[parent].depth >= plan->steps.items[at].depth)
+		parent--;
+	return parent;
+}
+
+int
+plan_end(const struct plan *plan, int at)
+{
+	int end = at + 1;
+
+	while (end < (int)plan->steps.len &&
+	       (at < 0 || plan->steps.items[end].depth > plan->steps.items[at].depth))
+		end++;
+	return end;
+}
+
+bool
+plan_is_leaf(const struct plan *plan, int at)
+{
+	return plan_end(plan, at) == at + 1;
+}
+
+bool
+plan_contains(const struct plan *plan, int ancestor, int at)
+{
+	return at >= ancestor && at < plan_end(plan, ancestor);
+}
+
+int
+plan_running(const struct plan *plan)
+{
+	for (int i = 0; i < (int)plan->steps.len; i++)
+		if (plan->steps.items[i].state == STEP_IN_PROGRESS && plan_is_leaf(plan, i))
+			return i;
+	return -1;
+}
+
+int
+plan_count(const struct plan *plan, unsigned states)
+{
+	int count = 0;
+
+	for (int i = 0; i < (int)plan->steps.len; i++)
+		count += (STEP_BIT(plan->steps.items[i].state) & states) && plan_is_leaf(plan, i);
+	return count;
+}
+
+char *
+edit_command(const struct edit *edit)
+{
+	struct buf out = {0};
+
+	buf_addf(&out, "/%s", edit_verb_names[edit->verb]);
+	if (edit->id != NULL && edit->verb != EDIT_ADD)
+		buf_addf(&out, " %s", edit->id);
+	if (edit->anchor != NULL)
+		buf_addf(&out, " %s %s", edit_place_names[edit->place], edit->anchor);
+	if (edit->text != NULL)
+		buf_addf(&out, " %s", edit->text);
+	return buf_detach(&out);
+}

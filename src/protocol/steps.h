@@ -1,0 +1,76 @@
+/*
+ * The plan as plain data: what the engine stores and clients draw. The rules that change it are in
+ * engine/plan/.
+ */
+#ifndef PROTOCOL_STEPS_H
+#define PROTOCOL_STEPS_H
+
+#include "base/record.h"
+
+enum step_state {
+	STEP_PENDING,
+	STEP_IN_PROGRESS,
+	STEP_DONE,
+	STEP_FAILED,
+	STEP_SKIPPED,
+	STEP_CANCELLED
+};
+
+struct step {
+	char *id; /* n1, n2, ... */
+	char *title;
+	enum step_state state;
+	int64_t depth;
+	char *note;         /* what the model said when it ended the step */
+	struct strv former; /* earlier titles, by which the model may still know it */
+	bool pinned;        /* the user added or edited it, so the model cannot drop it */
+	bool worded;        /* the title is the user's */
+	bool barred;        /* the user skipped it, which holds for children that it gets later */
+};
+
+enum edit_verb { EDIT_SKIP, EDIT_UNSKIP, EDIT_REORDER, EDIT_REWORD, EDIT_ADD, EDIT_CANCEL };
+enum edit_place { PLACE_END, PLACE_BEFORE, PLACE_AFTER, PLACE_UNDER };
+
+struct edit {
+	enum edit_verb verb;
+	char *id; /* for EDIT_ADD the new step's; NULL with EDIT_CANCEL for the whole task */
+	enum edit_place place;
+	char *anchor;
+	char *text;
+};
+
+/* The tree is kept flat, depth first: a step's descendants are the deeper steps that follow it. */
+struct plan {
+	VEC(struct step) steps;
+	VEC(struct edit) staged; /* edits that wait for the next decision point */
+	struct strv news;        /* applied edits that the model has not been told of */
+	int64_t last_id;
+	bool ordered; /* the user has placed a step, so the model can no longer move any */
+};
+
+extern const struct schema step_schema, edit_schema, plan_schema;
+extern const char *const step_state_names[], *const edit_verb_names[], *const edit_place_names[];
+
+static inline bool
+step_is_open(const struct step *step)
+{
+	return step->state == STEP_PENDING || step->state == STEP_IN_PROGRESS;
+}
+
+/* Steps are addressed by index; -1 is none, and as a parent it is the root. */
+int plan_find(const struct plan *plan, const char *id);
+int plan_parent(const struct plan *plan, int at);
+int plan_end(const struct plan *plan, int at); /* just past the step's descendants */
+bool plan_is_leaf(const struct plan *plan, int at);
+bool plan_contains(const struct plan *plan, int ancestor, int at); /* a step contains itself */
+int plan_running(const struct plan *plan);
+
+/* How many leaves are in one of the states, given as a mask of STEP_BIT()s. */
+#define STEP_BIT(state) (1U << (state))
+#define STEPS_OPEN (STEP_BIT(STEP_PENDING) | STEP_BIT(STEP_IN_PROGRESS))
+int plan_count(const struct plan *plan, unsigned states);
+
+/* The edit as the command that makes it, such as "/reorder n4 before n3". */
+char *edit_command(const struct edit *edit);
+
+#endif
