@@ -1,0 +1,75 @@
+#include "engine/agent/recover.h"
+#include "engine/agent/steer.h"
+
+static const struct event *
+find(const event_list *events, enum event_type type, const char *id)
+{
+	VEC_EACH (event, events)
+		if (event->type == type && str_eq(event->id, id))
+			return event;
+	return NULL;
+}
+
+static void
+close_calls(event_list *closing, const struct event *reply, const event_list *since)
+{
+	VEC_EACH (call, &reply->calls) {
+		const struct event *started = find(since, EVENT_TOOL, call->id);
+		const struct event *known =
+			started != NULL ? started : find(since, EVENT_APPROVAL, call->id);
+		enum outcome outcome = started != NULL ? OUTCOME_UNKNOWN : OUTCOME_NOT_RUN;
+
+		if (find(since, EVENT_RESULT, call->id) == NULL)
+			*VEC_PUSH(closing) = (struct event){
+				.type = EVENT_RESULT,
+				.id = call->id,
+				.name = call->name,
+				.summary = known != NULL ? known->summary : NULL,
+				.outcome = outcome,
+				.text = history_outcome_text(outcome),
+			};
+	}
+}
+
+bool
+recover_session(struct session *s, struct message *why)
+{
+	struct store *store = s->services->store;
+	struct event reply = {0}, notice = {.type = EVENT_NOTICE, .outcome = OUTCOME_FAILED};
+	event_list since = {0}, closing = {0};
+	struct buf text = {0}, thinking = {0};
+	bool ok = store_last(store, s->id, EVENT_REPLY, &reply, why) &&
+	          store_events(store, s->id, (struct store_query){.after = reply.seq}, &since, why);
+
+	close_calls(&closing, &reply, &since);
+	VEC_EACH (event, &since)
+		if (event->type == EVENT_DELTA) {
+			buf_adds(&text, event->text);
+			buf_adds(&thinking, event->thinking);
+		}
+	if (text.len + thinking.len > 0)
+		*VEC_PUSH(&closing) = (struct event){.type = EVENT_REPLY,
+		                                     .outcome = OUTCOME_FAILED,
+		                                     .text = text.data,
+		                                     .thinking = thinking.data};
+	message_set(
+		&notice.message,
+		N_("The engine died while this session was working. /resume goes on from here."));
+	*VEC_PUSH(&closing) = notice;
+	*VEC_PUSH(&closing) = (struct event){.type = EVENT_STATE, .state = SESSION_STOPPED};
+
+	pthread_mutex_lock(&s->mutex);
+	if ((ok = ok && session_record_locked(s, closing.items, closing.len, why))) {
+		s->state = SESSION_STOPPED;
+		steer_apply_locked(s);
+	}
+	pthread_mutex_unlock(&s->mutex);
+
+	VEC_FREE(&closing);
+	message_free(&notice.message);
+	record_free(&event_schema, &reply);
+	record_free_list(&event_schema, &since);
+	buf_free(&text);
+	buf_free(&thinking);
+	return ok;
+}

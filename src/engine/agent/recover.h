@@ -1,0 +1,15 @@
+/*
+ * Mending a session whose engine died in the middle of a turn.
+ */
+#ifndef ENGINE_AGENT_RECOVER_H
+#define ENGINE_AGENT_RECOVER_H
+
+#include "engine/session.h"
+
+/*
+ * Closes whatever the log leaves open: a reply as far as it was stored, a call that had started as
+ * unknown, the others as not run. Nothing is run again. The session must not be shared yet.
+ */
+bool recover_session(struct session *session, struct message *why);
+
+#endif

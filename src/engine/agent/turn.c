@@ -1,0 +1,226 @@
+#include <signal.h>
+
+#include "base/sys.h"
+#include "base/utf8.h"
+#include "engine/agent/ask.h"
+#include "engine/agent/calls.h"
+#include "engine/agent/steer.h"
+#include "engine/agent/turn.h"
+
+enum { BACKOFF_FIRST_MS = 500, BACKOFF_MAX_MS = 8000, RETRY_AFTER_MAX = 300 };
+
+/* Announces a fault and, if it is worth another try, waits for that. */
+static bool
+retry(struct session *s, const struct config *config, const struct reply *reply, int attempt)
+{
+	int ms = MIN(BACKOFF_FIRST_MS << MIN(attempt, 8), BACKOFF_MAX_MS);
+	bool again = reply->passing && attempt < config->retries &&
+	             reply->retry_after <= RETRY_AFTER_MAX;
+
+	session_record(s, &(struct event){.type = EVENT_NOTICE,
+	                                  .outcome = again ? OUTCOME_NONE : OUTCOME_FAILED,
+	                                  .message = reply->fault});
+	if (!again) {
+		session_notice(s, OUTCOME_NONE, N_("Nothing is lost: /resume tries again."));
+		return false;
+	}
+	ms = reply->retry_after > 0 ? (int)reply->retry_after * 1000
+	                            : ms - (int)(sys_random() % (uint32_t)(ms / 4));
+	session_notice(s, OUTCOME_NONE, N_("Retrying in %d s (%d of %d)."), (ms + 999) / 1000,
+	               attempt + 1, (int)config->retries);
+	flag_wait(&s->drop, ms);
+	return true;
+}
+
+/* The model has no more calls to make. Has the user given it a reason to go on meanwhile? */
+static bool
+has_more(struct session *s)
+{
+	bool more;
+
+	pthread_mutex_lock(&s->mutex);
+	steer_apply_locked(s);
+	more = s->wanted || (s->plan.news.len > 0 && plan_count(&s->plan, STEPS_OPEN) > 0);
+	pthread_mutex_unlock(&s->mutex);
+	return more;
+}
+
+/* A reply without calls ends the turn. One that says nothing either is a failure. */
+static enum session_state
+conclude(struct session *s, const struct reply *reply)
+{
+	bool silent = str_blank(buf_str(&reply->text));
+
+	if (silent && reply->truncated)
+		session_notice(
+			s, OUTCOME_FAILED,
+			N_("Reasoning used up the model's output limit before it could answer. /resume tries again."));
+	else if (silent)
+		session_notice(s, OUTCOME_FAILED,
+		               N_("The model thought but gave no answer. /resume tries again."));
+	else if (reply->truncated)
+		session_notice(
+			s, OUTCOME_FAILED,
+			N_("The model's output limit cut the reply short. /resume goes on."));
+	return has_more(s)                  ? SESSION_RUNNING
+	       : silent || reply->truncated ? SESSION_FAILED
+	                                    : SESSION_IDLE;
+}
+
+static enum session_state
+work(struct session *s)
+{
+	enum session_state state = SESSION_RUNNING;
+	int attempt = 0;
+
+	while (state == SESSION_RUNNING && steer_brief(s)) {
+		struct config *config = session_config(s);
+		struct reply reply;
+		enum outcome outcome = ask_model(s, config, attempt, &reply);
+
+		if (outcome == OUTCOME_FAILED && !retry(s, config, &reply, attempt))
+			state = SESSION_FAILED;
+		else if (outcome == OUTCOME_OK && reply.calls.len == 0)
+			state = conclude(s, &reply);
+		else
+			calls_run(s, &reply.calls);
+		attempt = outcome == OUTCOME_FAILED ? attempt + 1 : 0;
+		reply_free(&reply);
+		config_unref(config);
+	}
+	return state != SESSION_RUNNING ? state
+	       : flag_raised(&s->stop)  ? SESSION_STOPPED
+	                                : SESSION_IDLE;
+}
+
+static void
+sign_off_locked(struct session *s, enum session_state state)
+{
+	struct event notice = {.type = EVENT_NOTICE};
+
+	steer_apply_locked(s);
+	if (state == SESSION_STOPPED)
+		message_set(&notice.message,
+		            N_("Stopped. /resume goes on, and so does a message."));
+	else if (s->cancelled)
+		message_set(&notice.message, N_("The task is cancelled."));
+	else if (state == SESSION_IDLE && plan_count(&s->plan, STEPS_OPEN) > 0)
+		message_set(
+			&notice.message,
+			N_("The agent stopped with steps still open. /resume goes on, and so does a message."));
+	if (notice.message.id != NULL)
+		session_record_locked(s, &notice, 1, NULL);
+	message_free(&notice.message);
+}
+
+static void
+rearm_locked(struct session *s)
+{
+	flag_lower(&s->stop);
+	flag_lower(&s->drop);
+	s->broken = s->cancelled = false;
+}
+
+static void *
+turn_main(void *argument)
+{
+	struct session *s = argument;
+	bool again;
+
+	do {
+		enum session_state state = work(s);
+
+		/* Under one lock, so that a message finds either a turn that will hear it, or none.
+		 */
+		pthread_mutex_lock(&s->mutex);
+		sign_off_locked(s, state);
+		if ((again = s->wanted && !s->broken))
+			rearm_locked(s);
+		else
+			session_set_state_locked(s, s->broken ? SESSION_FAILED : state);
+		pthread_mutex_unlock(&s->mutex);
+	} while (again);
+	return NULL;
+}
+
+/* Stores the message, if there is one, in the same transaction as the start of its turn. */
+static bool
+start_locked(struct session *s, const struct event *message, struct message *why)
+{
+	bool busy = session_state_is_busy(s->state);
+	struct event events[2];
+	size_t count = 0;
+	sigset_t all, old;
+
+	if (message != NULL)
+		events[count++] = *message;
+	if (!busy)
+		events[count++] = (struct event){.type = EVENT_STATE, .state = SESSION_RUNNING};
+	if (!session_record_locked(s, events, count, why))
+		return false;
+	s->wanted = true;
+	if (busy)
+		return true;
+	if (s->joinable)
+		pthread_join(s->thread, NULL);
+	rearm_locked(s);
+	s->state = SESSION_RUNNING;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &old); /* signals are the main thread's */
+	s->joinable = (errno = pthread_create(&s->thread, NULL, turn_main, s)) == 0;
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	if (s->joinable)
+		return true;
+	message_set(why, N_("cannot start a thread: %s"), strerror(errno));
+	session_set_state_locked(s, SESSION_FAILED);
+	return false;
+}
+
+bool
+turn_submit(struct session *s, const char *text, const char *id, struct message *why)
+{
+	char *valid;
+	bool ok;
+
+	if (str_blank(text))
+		return message_set(why, N_("the message is empty"));
+	if (strlen(text) > MESSAGE_MAX)
+		return message_set(why, N_("a message can be at most %d MiB long"),
+		                   MESSAGE_MAX >> 20);
+	valid = utf8_repaired(text, strlen(text));
+	pthread_mutex_lock(&s->mutex);
+	if ((ok = start_locked(s, &(struct event){.type = EVENT_USER, .id = id, .text = valid},
+	                       why)))
+		s->queued = true;
+	pthread_mutex_unlock(&s->mutex);
+	free(valid);
+	return ok;
+}
+
+bool
+turn_resume(struct session *s, struct message *why)
+{
+	bool ok;
+
+	pthread_mutex_lock(&s->mutex);
+	if (session_state_is_busy(s->state) && !flag_raised(&s->stop))
+		ok = message_set(why, N_("the agent is already working"));
+	else if (s->state == SESSION_IDLE && !s->queued && plan_count(&s->plan, STEPS_OPEN) == 0)
+		ok = message_set(why, N_("there is nothing to resume"));
+	else if ((ok = start_locked(s, NULL, why)))
+		s->resumed = true;
+	pthread_mutex_unlock(&s->mutex);
+	return ok;
+}
+
+bool
+turn_stop(struct session *s)
+{
+	bool busy;
+
+	pthread_mutex_lock(&s->mutex);
+	if ((busy = session_state_is_busy(s->state)))
+		session_interrupt_locked(s, true);
+	pthread_mutex_unlock(&s->mutex);
+	return busy;
+}

@@ -1,0 +1,104 @@
+#include "engine/commands/command.h"
+#include "engine/agent/turn.h"
+
+static bool help(struct invocation *call);
+
+static const struct command help_command = {
+	.name = "help", .help = N_("list the commands"), .run = help};
+
+static const struct command *const commands[] = {
+	&plan_command,      &skip_command,    &unskip_command, &reorder_command,
+	&edit_step_command, &add_command,     &cancel_command, &stop_command,
+	&resume_command,    &approve_command, &deny_command,   &new_command,
+	&sessions_command,  &session_command, &trust_command,  &help_command,
+};
+
+static bool
+help(struct invocation *call)
+{
+	struct event event = {.type = EVENT_SAY};
+
+	for (size_t i = 0; i < COUNT(commands); i++)
+		*VEC_PUSH(&event.commands) = (struct command_info){
+			commands[i]->name, commands[i]->usage, commands[i]->help};
+	command_reply(call, &event);
+	VEC_FREE(&event.commands);
+	return true;
+}
+
+bool
+command_reply(struct invocation *call, const struct event *event)
+{
+	wire_put(call->client, &event_schema, event);
+	return true;
+}
+
+bool
+command_say(struct invocation *call, const char *id, ...)
+{
+	struct event event = {.type = EVENT_SAY};
+	va_list ap;
+
+	va_start(ap, id);
+	message_vset(&event.message, id, ap);
+	va_end(ap);
+	command_reply(call, &event);
+	message_free(&event.message);
+	return true;
+}
+
+bool
+command_usage(struct invocation *call)
+{
+	if (call->command->usage == NULL)
+		return message_set(call->why, N_("/%s takes no arguments"), call->command->name);
+	return message_set(call->why, N_("usage: /%s %s"), call->command->name,
+	                   call->command->usage);
+}
+
+bool
+command_prepare_turn(struct invocation *call)
+{
+	struct session *s = call->session;
+
+	if (session_state_is_busy(session_state(s)) ||
+	    (session_configure(s, NULL, NULL, call->why) &&
+	     config_check_model(s->config, call->why)))
+		return true;
+	call->status = EXIT_USAGE;
+	return false;
+}
+
+static bool
+dispatch(struct invocation *call, const char *name)
+{
+	for (size_t i = 0; i < COUNT(commands); i++)
+		if (strcasecmp(commands[i]->name, name) == 0)
+			call->command = commands[i];
+	if (call->command == NULL)
+		return message_set(call->why, N_("there is no command /%s; /help lists them"),
+		                   name);
+	if (call->command->usage == NULL && *call->arguments != '\0')
+		return command_usage(call);
+	return call->command->run(call);
+}
+
+bool
+command_input(struct invocation *call, const char *text, const char *id)
+{
+	struct buf line = {0};
+	char *word;
+	bool ok;
+
+	if (!request_is_command(text))
+		return command_prepare_turn(call) &&
+		       turn_submit(call->session, text, id, call->why);
+	buf_adds(&line, text);
+	buf_trim(&line);
+	call->arguments = buf_str(&line);
+	word = str_word(&call->arguments);
+	ok = dispatch(call, word + 1);
+	free(word);
+	buf_free(&line);
+	return ok;
+}

@@ -1,0 +1,129 @@
+/* Showing the plan, asking for one, and editing it. */
+#include "engine/agent/steer.h"
+#include "engine/agent/turn.h"
+#include "engine/commands/command.h"
+#include "engine/plan/edit.h"
+
+static bool
+ask_for_plan(struct invocation *call)
+{
+	char *text = xasprintf("%s\n\nStart by calling the plan tool with the steps for this.",
+	                       call->arguments);
+	bool ok = command_prepare_turn(call) && turn_submit(call->session, text, NULL, call->why);
+
+	free(text);
+	return ok;
+}
+
+static bool
+plan(struct invocation *call)
+{
+	struct session *s = call->session;
+
+	if (*call->arguments != '\0')
+		return ask_for_plan(call);
+	pthread_mutex_lock(&s->mutex);
+	if (s->plan.steps.len + s->plan.staged.len == 0)
+		command_say(call, N_("There is no plan. /plan GOAL asks for one."));
+	else
+		command_reply(call, &(struct event){.type = EVENT_SAY, .plan = s->plan});
+	pthread_mutex_unlock(&s->mutex);
+	return true;
+}
+
+static bool
+stage(struct invocation *call, struct edit *edit)
+{
+	char *text;
+	bool applied;
+
+	if (!steer_edit(call->session, edit, &applied, call->why))
+		return false;
+	text = edit->verb == EDIT_ADD ? xasprintf("%s %s", edit->id, edit->text)
+	                              : edit_command(edit);
+	if (edit->verb == EDIT_ADD)
+		command_say(call, applied ? N_("Added: %s") : N_("Staged: new step %s"), text);
+	else
+		command_say(call, applied ? N_("Applied: %s") : N_("Staged: %s"), text);
+	free(text);
+	return true;
+}
+
+static bool
+edit(struct invocation *call)
+{
+	struct edit edit = {0};
+	bool ok = edit_parse(&edit, call->command->verb, call->arguments) ? stage(call, &edit)
+	                                                                  : command_usage(call);
+
+	record_free(&edit_schema, &edit);
+	return ok;
+}
+
+/* Work without a plan is a task too. */
+static bool
+cancel(struct invocation *call)
+{
+	struct session *s = call->session;
+	bool planned;
+
+	pthread_mutex_lock(&s->mutex);
+	planned = plan_count(&s->plan, STEPS_OPEN) > 0 || s->plan.staged.len > 0;
+	pthread_mutex_unlock(&s->mutex);
+	return (!planned && *call->arguments == '\0' && turn_stop(s)) || edit(call);
+}
+
+const struct command plan_command = {
+	.name = "plan",
+	.usage = "[GOAL]",
+	.help = N_("show the plan, or ask for one"),
+	.run = plan,
+};
+
+const struct command skip_command = {
+	.name = "skip",
+	.usage = "ID",
+	.help = N_("leave out a step and its unfinished children"),
+	.run = edit,
+	.verb = EDIT_SKIP,
+};
+
+const struct command unskip_command = {
+	.name = "unskip",
+	.usage = "ID",
+	.help = N_("take a skip back"),
+	.run = edit,
+	.verb = EDIT_UNSKIP,
+};
+
+const struct command reorder_command = {
+	.name = "reorder",
+	.usage = "ID before|after ID",
+	.help = N_("move an open step"),
+	.run = edit,
+	.verb = EDIT_REORDER,
+};
+
+const struct command edit_step_command = {
+	.name = "edit",
+	.usage = "ID TEXT",
+	.help = N_("reword a step"),
+	.run = edit,
+	.verb = EDIT_REWORD,
+};
+
+const struct command add_command = {
+	.name = "add",
+	.usage = "[before|after|under ID] TEXT",
+	.help = N_("insert a step, at the end by default"),
+	.run = edit,
+	.verb = EDIT_ADD,
+};
+
+const struct command cancel_command = {
+	.name = "cancel",
+	.usage = "[ID]",
+	.help = N_("cancel a step and all after it, or the task"),
+	.run = cancel,
+	.verb = EDIT_CANCEL,
+};

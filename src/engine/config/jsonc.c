@@ -1,0 +1,116 @@
+#include "engine/config/jsonc.h"
+#include "base/text.h"
+
+/* Walks text that json-c has accepted, so it need not look for mistakes. */
+struct scanner {
+	const char *at;
+	int line;
+	struct buf path;
+	struct jsonc *doc;
+};
+
+static void
+advance(struct scanner *s, size_t len)
+{
+	s->line += (int)text_count_lines(s->at, len);
+	s->at += len;
+}
+
+static void
+skip(struct scanner *s, const char *punctuation)
+{
+	for (const char *end;;)
+		if (*s->at != '\0' && (strchr(" \t\n\v\f", *s->at) || strchr(punctuation, *s->at)))
+			advance(s, 1);
+		else if (str_starts(s->at, "//"))
+			advance(s, strcspn(s->at, "\n"));
+		else if (str_starts(s->at, "/*") && (end = strstr(s->at + 2, "*/")) != NULL)
+			advance(s, (size_t)(end + 2 - s->at));
+		else
+			return;
+}
+
+static size_t
+scalar_length(const char *s)
+{
+	size_t len = 1;
+
+	if (*s != '"' && *s != '\'')
+		return *s == '\0' ? 0 : 1 + strcspn(s + 1, ",]}/ \t\n");
+	while (s[len] != '\0' && s[len] != *s)
+		len += s[len] == '\\' && s[len + 1] != '\0' ? 2 : 1;
+	return len + (s[len] != '\0');
+}
+
+static bool
+scan_value(struct scanner *s, struct message *why)
+{
+	size_t parent = s->path.len, first = s->doc->marks.len, index = 0;
+	bool object = *s->at == '{';
+
+	if (!object && *s->at != '[') {
+		advance(s, scalar_length(s->at));
+		return true;
+	}
+	advance(s, 1);
+	for (skip(s, ","); *s->at != '\0' && *s->at != '}' && *s->at != ']'; skip(s, ",")) {
+		size_t key = object ? scalar_length(s->at) : 0;
+
+		buf_separate(&s->path, ".");
+		if (object)
+			buf_add(&s->path, s->at + 1, key - MIN(key, 2));
+		else
+			buf_addf(&s->path, "%zu", index++);
+		for (size_t i = first; object && i < s->doc->marks.len; i++)
+			if (strcasecmp(s->doc->marks.items[i].path, buf_str(&s->path)) == 0)
+				return message_set(why, N_("\"%s\" is already set on line %d"),
+				                   buf_str(&s->path), s->doc->marks.items[i].line);
+		*VEC_PUSH(&s->doc->marks) =
+			(struct jsonc_mark){xstrdup(buf_str(&s->path)), s->line};
+		advance(s, key);
+		skip(s, ":");
+		if (!scan_value(s, why))
+			return false;
+		buf_truncate(&s->path, parent);
+	}
+	advance(s, *s->at != '\0');
+	return true;
+}
+
+bool
+jsonc_parse(struct jsonc *doc, const struct buf *text, int *line, struct message *why)
+{
+	struct scanner s = {.at = buf_str(text), .line = 1, .doc = doc};
+	struct json_error error;
+	bool ok;
+
+	skip(&s, "");
+	if (s.at == buf_str(text) + text->len)
+		return true;
+	if ((doc->root = json_parse(text->data, text->len, &error)) == NULL) {
+		*line = 1 + (int)text_count_lines(text->data, MIN(error.offset, text->len - 1));
+		return message_set(why, N_("not valid JSON: %s"), error.cause);
+	}
+	ok = scan_value(&s, why);
+	*line = s.line;
+	buf_free(&s.path);
+	return ok;
+}
+
+void
+jsonc_free(struct jsonc *doc)
+{
+	VEC_EACH (mark, &doc->marks)
+		free(mark->path);
+	VEC_FREE(&doc->marks);
+	json_object_put(doc->root);
+}
+
+int
+jsonc_line(const struct jsonc *doc, const char *path)
+{
+	VEC_EACH (mark, &doc->marks)
+		if (str_eq(mark->path, path))
+			return mark->line;
+	return 1;
+}

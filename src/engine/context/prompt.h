@@ -1,0 +1,15 @@
+/*
+ * The system prompt: data/prompts/system.md, the session's surroundings, and AGENTS.md files.
+ */
+#ifndef ENGINE_CONTEXT_PROMPT_H
+#define ENGINE_CONTEXT_PROMPT_H
+
+#include "engine/config/config.h"
+
+/* NULL on failure, since to work without the user's instructions would be worse. */
+char *prompt_build(const struct config *config, struct message *why);
+
+/* "2026-12-25" for a time in milliseconds. */
+char *prompt_date(int64_t time);
+
+#endif

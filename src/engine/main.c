@@ -1,0 +1,76 @@
+/* tiller-engine: owns the sessions. Clients start it; see protocol/reach.h. */
+#include <fcntl.h>
+#include <signal.h>
+
+#include "base/sys.h"
+#include "engine/reaper/reaper.h"
+#include "engine/server.h"
+#include "protocol/places.h"
+#include "protocol/reach.h"
+
+static void
+open_services(struct server *server)
+{
+	struct services *services = &server->services;
+	char *name = server->private ? xasprintf("%jd", (intmax_t)getpid()) : xstrdup("engine"),
+	     *database;
+	struct strv env = {0};
+
+	env_capture(&env);
+	outbox_init(&server->outbox);
+	services->outbox = &server->outbox;
+	services->reaper = reaper_new();
+	services->data_dir = place_data(&env);
+	services->socket = place_socket(services->data_dir, name, &server->failure);
+	if (services->socket != NULL && server->private)
+		server->listener = reach_listen(services->socket, &server->failure);
+
+	database = xasprintf("%s/tiller.db", services->data_dir);
+	if (server->failure.id == NULL)
+		services->store =
+			store_open(database,
+		                   (struct store_options){
+					   .shared = sys_is_network_filesystem(services->data_dir),
+					   .durable = !server->private},
+		                   &server->failure);
+	strv_free(&env);
+	free(database);
+	free(name);
+}
+
+static void
+close_services(struct server *server)
+{
+	reaper_free(server->services.reaper);
+	store_close(server->services.store);
+	outbox_free(&server->outbox);
+	free(server->services.data_dir);
+	free(server->services.socket);
+	message_free(&server->failure);
+}
+
+/* The engine never calls setlocale(): what it writes is the same in every locale. */
+int
+main(int argc, char **argv)
+{
+	struct server server = {.listener = -1};
+
+	if (argc != 2 || !str_listed("background private", argv[1]) ||
+	    fcntl(ENGINE_FD, F_SETFD, FD_CLOEXEC) != 0) {
+		fputs("tiller-engine is started by tiller(1)\n", stderr);
+		return EXIT_USAGE;
+	}
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	server.private = str_eq(argv[1], "private");
+	if (server.private)
+		server_add_client(&server, ENGINE_FD)->owner = true;
+	else
+		server.listener = ENGINE_FD;
+
+	open_services(&server);
+	server_run(&server);
+	close_services(&server);
+	server_dismiss_clients(&server); /* last, so that `tiller stop` returns when all is over */
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,17 @@
+/*
+ * A failed request put in the server's own words, with what to do and whether to try again. Pure.
+ */
+#ifndef ENGINE_MODEL_FAULT_H
+#define ENGINE_MODEL_FAULT_H
+
+#include "engine/model/reply.h"
+#include "engine/net/http.h"
+
+/* For an error status and its body, or with status 200 for an error inside a stream. */
+void fault_from_server(struct reply *reply, int status, const struct buf *body);
+
+/* For a stream that did not come, or not to its end. */
+void fault_from_transfer(struct reply *reply, const char *url,
+                         const struct http_response *response);
+
+#endif

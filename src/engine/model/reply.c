@@ -1,0 +1,211 @@
+#include "engine/model/reply.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+#define OPEN_TAG "<think>"
+#define CLOSE_TAG "</think>"
+#define SPACE " \t\r\n"
+
+static void
+release(struct reply *reply, struct buf *to, size_t len, size_t skip)
+{
+	const char *text = buf_str(&reply->held);
+	size_t blank = to->len == 0 ? MIN(strspn(text, "\r\n"), len) : 0;
+
+	buf_add(to, text + blank, len - blank);
+	buf_splice(&reply->held, 0, len + skip, NULL, 0);
+}
+
+/* How many of the last bytes could be the start of the closing tag. */
+static size_t
+partial_tag(const struct buf *b)
+{
+	size_t len = MIN(b->len, strlen(CLOSE_TAG) - 1);
+
+	while (len > 0 && memcmp(b->data + b->len - len, CLOSE_TAG, len) != 0)
+		len--;
+	return len;
+}
+
+void
+reply_add_text(struct reply *reply, const char *text, size_t len)
+{
+	struct buf *held = &reply->held;
+	const char *tag;
+
+	buf_add(held, text, len);
+	if (reply->tags == TAGS_UNDECIDED) {
+		tag = held->data + strspn(held->data, SPACE);
+		if (str_starts(tag, OPEN_TAG)) {
+			release(reply, &reply->thinking, 0,
+			        (size_t)(tag - held->data) + strlen(OPEN_TAG));
+			reply->tags = TAGS_INSIDE;
+		} else if (!str_starts(OPEN_TAG, tag)) {
+			reply->tags = TAGS_OVER;
+		}
+	}
+	if (reply->tags == TAGS_INSIDE) {
+		if ((tag = memmem(held->data, held->len, CLOSE_TAG, strlen(CLOSE_TAG))) == NULL) {
+			release(reply, &reply->thinking, held->len - partial_tag(held), 0);
+			return;
+		}
+		release(reply, &reply->thinking, (size_t)(tag - held->data), strlen(CLOSE_TAG));
+		reply->tags = TAGS_OVER;
+	}
+	if (reply->tags == TAGS_OVER)
+		release(reply, &reply->text, held->len, 0);
+}
+
+/* Some templates put the opening tag in the prompt. A tag that is quoted as code is left alone. */
+static void
+split_at_lone_tag(struct reply *reply)
+{
+	const char *text = buf_str(&reply->text), *tag = strstr(text, CLOSE_TAG), *after;
+	size_t backticks = 0;
+
+	if (tag == NULL || reply->thinking.len > 0 || strstr(text, OPEN_TAG) != NULL)
+		return;
+	for (const char *p = text; p < tag; p++)
+		backticks += *p == '`';
+	if (backticks % 2 == 1)
+		return;
+	after = tag + strlen(CLOSE_TAG);
+	buf_add(&reply->thinking, text, (size_t)(tag - text));
+	buf_splice(&reply->text, 0, (size_t)(after - text) + strspn(after, SPACE), NULL, 0);
+}
+
+static bool
+is_whole(const char *arguments)
+{
+	json_object *value = json_parse(arguments, strlen(arguments), NULL);
+
+	json_object_put(value);
+	return value != NULL;
+}
+
+/* By id first, then by index, then the last call. NULL means a new one. */
+static struct call_draft *
+find_draft(struct reply *reply, const char *id, int64_t index, const char *name)
+{
+	for (size_t i = reply->drafts.len; i-- > 0;) {
+		struct call_draft *draft = &reply->drafts.items[i];
+
+		if (*id != '\0' ? str_eq(draft->id, id)
+		                : index == REPLY_NO_INDEX || draft->index == index)
+			return draft;
+	}
+	return *id == '\0' && *name == '\0' && reply->drafts.len > 0 ? VEC_LAST(&reply->drafts)
+	                                                             : NULL;
+}
+
+void
+reply_add_call(struct reply *reply, const char *id, int64_t index, const char *name,
+               const char *arguments)
+{
+	struct call_draft *draft;
+	bool renamed;
+
+	id = str_or(id, "");
+	name = str_or(name, "");
+	arguments = str_or(arguments, "");
+	if (*id == '\0' && *name == '\0' && *arguments == '\0')
+		return;
+	draft = find_draft(reply, id, index, name);
+	renamed = draft != NULL && *name != '\0' && !str_eq(name, buf_str(&draft->name));
+
+	/* Something starts although the arguments were complete: a repeat, or another call. */
+	if (draft != NULL && (renamed || *arguments == '{') &&
+	    is_whole(buf_str(&draft->arguments))) {
+		const char *old = buf_str(&draft->arguments);
+
+		if (*id != '\0' || (!renamed && (str_eq(old, arguments) || str_eq(old, "{}")))) {
+			buf_truncate(&draft->arguments, *arguments != '\0' ? 0 : SIZE_MAX);
+		} else {
+			name = str_or(name, buf_str(&draft->name));
+			draft = NULL;
+		}
+	}
+	if (draft == NULL)
+		*(draft = VEC_PUSH(&reply->drafts)) =
+			(struct call_draft){.id = xstrdup(id), .index = index};
+	if (str_starts(name, buf_str(&draft->name)))
+		buf_truncate(&draft->name, 0);
+	buf_adds(&draft->name, name);
+	buf_adds(&draft->arguments, arguments);
+}
+
+/* Arguments that are not an object are never repaired: the call fails, and history gets {}. */
+static void
+finish_arguments(struct call *call, const struct buf *raw, bool truncated)
+{
+	struct json_error error = {.cause = "not a JSON object"};
+	json_object *value = json_parse(buf_str(raw), raw->len, &error);
+	struct buf clean = {0};
+
+	if (json_object_is_type(value, json_type_string)) {
+		json_object *twice = value;
+
+		value = json_parse(json_object_get_string(twice),
+		                   (size_t)json_object_get_string_len(twice), &error);
+		json_object_put(twice);
+	}
+	if (json_object_is_type(value, json_type_object)) {
+		json_write(&clean, value);
+	} else if (truncated) {
+		call->error =
+			xstrdup("the output limit cut the arguments off; send less in one call");
+	} else if (!str_blank(buf_str(raw))) {
+		char *start = text_summary(buf_str(raw), 200);
+
+		call->error = xasprintf("the arguments are not a valid JSON object (%s): %s",
+		                        error.cause, start);
+		free(start);
+	}
+	call->arguments = clean.len > 0 ? utf8_repaired(clean.data, clean.len) : xstrdup("{}");
+	json_object_put(value);
+	buf_free(&clean);
+}
+
+static void
+repair(struct buf *text)
+{
+	struct buf clean = {0};
+
+	utf8_repair(&clean, buf_str(text), text->len);
+	buf_free(text);
+	*text = clean;
+}
+
+void
+reply_finish(struct reply *reply)
+{
+	release(reply, reply->tags == TAGS_INSIDE ? &reply->thinking : &reply->text,
+	        reply->held.len, 0);
+	repair(&reply->text);
+	repair(&reply->thinking);
+	split_at_lone_tag(reply);
+	VEC_EACH (draft, &reply->drafts) {
+		struct call *call = VEC_PUSH(&reply->calls);
+
+		call->id = utf8_repaired(draft->id, strlen(draft->id));
+		call->name = text_summary(str_or(draft->name.data, "unnamed"), 64);
+		finish_arguments(call, &draft->arguments,
+		                 reply->truncated && draft == VEC_LAST(&reply->drafts));
+	}
+}
+
+void
+reply_free(struct reply *reply)
+{
+	VEC_EACH (draft, &reply->drafts) {
+		free(draft->id);
+		buf_free(&draft->name);
+		buf_free(&draft->arguments);
+	}
+	VEC_FREE(&reply->drafts);
+	record_free_list(&call_schema, &reply->calls);
+	buf_free(&reply->text);
+	buf_free(&reply->thinking);
+	buf_free(&reply->held);
+	message_free(&reply->fault);
+}

@@ -1,0 +1,209 @@
+#include <curl/curl.h>
+#include <pthread.h>
+
+#include "base/sys.h"
+#include "engine/net/http.h"
+
+#define LOOPBACK "localhost,127.0.0.1,127.0.0.0/8,::1,0.0.0.0"
+
+enum { PACE_MS = 8, PAUSE_MS = 500, LINGER_MS = 200 };
+
+struct http {
+	CURLM *multi; /* owns the connections */
+};
+
+struct transfer {
+	CURL *easy;
+	const struct http_request *request;
+	struct http_response *response;
+	int64_t deadline;
+	bool enough;
+	char error[CURL_ERROR_SIZE];
+};
+
+static void
+initialise(void)
+{
+	if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+		fatal("curl_global_init");
+}
+
+struct http *
+http_new(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct http *http = xcalloc(1, sizeof *http);
+
+	pthread_once(&once, initialise);
+	if ((http->multi = curl_multi_init()) == NULL)
+		fatal("curl_multi_init");
+	return http;
+}
+
+void
+http_free(struct http *http)
+{
+	if (http != NULL)
+		curl_multi_cleanup(http->multi);
+	free(http);
+}
+
+char *
+http_public_url(const char *url)
+{
+	const char *scheme_end = strstr(url, "://"),
+		   *host = scheme_end != NULL ? scheme_end + 3 : url;
+	const char *at = memrchr(host, '@', strcspn(host, "/")), *rest = at != NULL ? at + 1 : host;
+
+	return xasprintf("%.*s%.*s", (int)(host - url), url, (int)strcspn(rest, "?"), rest);
+}
+
+static size_t
+on_data(char *data, size_t size, size_t count, void *context)
+{
+	struct transfer *t = context;
+	long status = 0;
+
+	curl_easy_getinfo(t->easy, CURLINFO_RESPONSE_CODE, &status);
+	t->response->status = (int)status;
+	if (!t->enough)
+		t->deadline = sys_tick_ms() + t->request->idle_timeout * 1000;
+	return t->request->receive(t->request->context, data, size * count) ? size * count : 0;
+}
+
+static const char *
+either(const struct strv *env, const char *name, const char *other)
+{
+	return str_or(env_get(env, name), env_get(env, other));
+}
+
+/* libcurl would read the engine's environment, and it is the session's that counts. */
+static void
+set_network(CURL *easy, const char *url, const struct strv *env)
+{
+	const char *proxy = strncasecmp(url, "https:", 6) == 0
+	                            ? either(env, "https_proxy", "HTTPS_PROXY")
+	                            : either(env, "http_proxy", "HTTP_PROXY");
+	const char *except = str_or(either(env, "no_proxy", "NO_PROXY"), "");
+	const char *bundle = either(env, "CURL_CA_BUNDLE", "SSL_CERT_FILE");
+	char *direct = str_eq(except, "*") ? xstrdup(except) : xasprintf("%s,%s", LOOPBACK, except);
+
+	curl_easy_setopt(easy, CURLOPT_PROXY,
+	                 str_or(proxy, str_or(either(env, "all_proxy", "ALL_PROXY"), "")));
+	curl_easy_setopt(easy, CURLOPT_NOPROXY, direct);
+	if (bundle != NULL)
+		curl_easy_setopt(easy, CURLOPT_CAINFO, bundle);
+	if (env_get(env, "SSL_CERT_DIR") != NULL)
+		curl_easy_setopt(easy, CURLOPT_CAPATH, env_get(env, "SSL_CERT_DIR"));
+	free(direct);
+}
+
+static void
+set_options(struct transfer *t, struct curl_slist *headers)
+{
+	const struct http_request *request = t->request;
+
+	curl_easy_setopt(t->easy, CURLOPT_URL, request->url);
+	curl_easy_setopt(t->easy, CURLOPT_HTTPHEADER, headers);
+	curl_easy_setopt(t->easy, CURLOPT_USERAGENT, PACKAGE "/" VERSION);
+	curl_easy_setopt(t->easy, CURLOPT_POSTFIELDS, buf_str(request->body));
+	curl_easy_setopt(t->easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body->len);
+	curl_easy_setopt(t->easy, CURLOPT_CONNECTTIMEOUT, (long)request->connect_timeout);
+	curl_easy_setopt(t->easy, CURLOPT_TCP_KEEPALIVE, 1L);
+	curl_easy_setopt(t->easy, CURLOPT_NOSIGNAL, 1L);
+	curl_easy_setopt(t->easy, CURLOPT_ERRORBUFFER, t->error);
+	curl_easy_setopt(t->easy, CURLOPT_WRITEFUNCTION, on_data);
+	curl_easy_setopt(t->easy, CURLOPT_WRITEDATA, t);
+#if LIBCURL_VERSION_NUM >= 0x075700
+	curl_easy_setopt(t->easy, CURLOPT_QUICK_EXIT, 1L); /* cancelling must not wait for DNS */
+#endif
+	set_network(t->easy, request->url, request->env);
+}
+
+static bool
+is_passing(CURLcode code)
+{
+	switch (code) {
+	case CURLE_URL_MALFORMAT:
+	case CURLE_UNSUPPORTED_PROTOCOL:
+	case CURLE_PEER_FAILED_VERIFICATION:
+	case CURLE_SSL_CACERT_BADFILE:
+	case CURLE_WRITE_ERROR:
+		return false;
+	default:
+		return true;
+	}
+}
+
+static void
+conclude(struct http *http, struct transfer *t)
+{
+	int left;
+	const CURLMsg *done = curl_multi_info_read(http->multi, &left);
+	CURLcode code = done != NULL ? done->data.result : CURLE_FAILED_INIT;
+	curl_off_t retry_after = 0;
+	long status = 0;
+
+	curl_easy_getinfo(t->easy, CURLINFO_RESPONSE_CODE, &status);
+	curl_easy_getinfo(t->easy, CURLINFO_RETRY_AFTER, &retry_after);
+	t->response->status = (int)status;
+	t->response->retry_after = retry_after;
+	if (code != CURLE_OK) {
+		t->response->error = xstrdup(str_or(t->error, curl_easy_strerror(code)));
+		t->response->passing = is_passing(code);
+	}
+}
+
+static void
+drive(struct http *http, struct transfer *t)
+{
+	const struct http_request *request = t->request;
+	struct curl_waitfd cancel = {.fd = request->cancel->fd, .events = CURL_WAIT_POLLIN};
+	int running;
+
+	while (curl_multi_perform(http->multi, &running) == CURLM_OK && running > 0) {
+		enum http_flow flow = request->pause(request->context);
+
+		if (flow == HTTP_ENOUGH && !t->enough) {
+			t->enough = true;
+			t->deadline = sys_tick_ms() + LINGER_MS;
+		}
+		if (flow == HTTP_PACE)
+			flag_wait(request->cancel, PACE_MS);
+		else
+			curl_multi_poll(http->multi, &cancel, 1,
+			                MIN(sys_timeout(t->deadline), PAUSE_MS), NULL);
+		if (flag_raised(request->cancel)) {
+			t->response->error = xstrdup("cancelled");
+			return;
+		}
+		if (sys_timeout(t->deadline) == 0) {
+			if (!t->enough)
+				t->response->error =
+					xasprintf("nothing came for %jd s (network.idle_timeout)",
+				                  (intmax_t)request->idle_timeout);
+			t->response->passing = true;
+			return;
+		}
+	}
+	conclude(http, t);
+}
+
+void
+http_post(struct http *http, const struct http_request *request, struct http_response *response)
+{
+	struct transfer t = {.easy = curl_easy_init(), .request = request, .response = response};
+	struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+
+	for (size_t i = 0; headers != NULL && i < request->headers->len; i++)
+		headers = curl_slist_append(headers, request->headers->items[i]);
+	if (t.easy == NULL || headers == NULL)
+		fatal("curl_easy_init");
+	t.deadline = sys_tick_ms() + request->idle_timeout * 1000;
+	set_options(&t, headers);
+	curl_multi_add_handle(http->multi, t.easy);
+	drive(http, &t);
+	curl_multi_remove_handle(http->multi, t.easy);
+	curl_easy_cleanup(t.easy);
+	curl_slist_free_all(headers);
+}

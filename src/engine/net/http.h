@@ -1,0 +1,49 @@
+/*
+ * The one HTTP client. It keeps connections alive between requests; one thread uses it at a time.
+ */
+#ifndef ENGINE_NET_HTTP_H
+#define ENGINE_NET_HTTP_H
+
+#include "base/flag.h"
+#include "base/strv.h"
+
+/* What the receiver wants after the bytes that have come so far. */
+enum http_flow {
+	HTTP_GO_ON,
+	HTTP_PACE,   /* let a few milliseconds' worth gather, rather than wake for every packet */
+	HTTP_ENOUGH, /* it has all it needs; wait only briefly for a clean end */
+};
+
+struct http_request {
+	const char *url;
+	const struct strv *headers;
+	const struct buf *body;
+	const struct strv *env;                /* for proxies and certificates */
+	int64_t connect_timeout, idle_timeout; /* seconds */
+	const struct flag *cancel;
+
+	/* Returns false to give up on the response. */
+	bool (*receive)(void *context, const char *data, size_t len);
+	/* Called after each burst of data, and at least twice a second. */
+	enum http_flow (*pause)(void *context);
+	void *context;
+};
+
+struct http_response {
+	int status;          /* set before the first receive(); 0 if no response came */
+	int64_t retry_after; /* seconds; 0 if the server did not say */
+	char *error;         /* the caller's; NULL unless the transfer broke or was cancelled */
+	bool passing;        /* the error may not happen again */
+};
+
+struct http;
+
+struct http *http_new(void);
+void http_free(struct http *http);
+void http_post(struct http *http, const struct http_request *request,
+               struct http_response *response);
+
+/* The caller's copy of url without user, password or query, fit to be shown. */
+char *http_public_url(const char *url);
+
+#endif

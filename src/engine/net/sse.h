@@ -1,0 +1,23 @@
+/*
+ * Server-sent events, from bytes that may be split anywhere. Pure.
+ */
+#ifndef ENGINE_NET_SSE_H
+#define ENGINE_NET_SSE_H
+
+#include "base/buf.h"
+
+/* Set the first two members and leave the rest zero. */
+struct sse {
+	void (*event)(void *context, const char *name, const struct buf *data);
+	void *context;
+
+	struct buf line, name, data;
+	bool after_cr, has_data;
+};
+
+void sse_feed(struct sse *sse, const char *bytes, size_t len);
+
+/* Delivers a last event that lacks its empty line, and frees the rest. */
+void sse_finish(struct sse *sse);
+
+#endif

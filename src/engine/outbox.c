@@ -1,0 +1,49 @@
+#include "engine/outbox.h"
+
+void
+outbox_init(struct outbox *outbox)
+{
+	*outbox = (struct outbox){.letters = {0}};
+	pthread_mutex_init(&outbox->mutex, NULL);
+	flag_init(&outbox->ready);
+}
+
+void
+outbox_free(struct outbox *outbox)
+{
+	letters_free(&outbox->letters);
+	flag_free(&outbox->ready);
+	pthread_mutex_destroy(&outbox->mutex);
+}
+
+void
+outbox_post(struct outbox *outbox, const char *session, const char *line, bool relists)
+{
+	pthread_mutex_lock(&outbox->mutex);
+	*VEC_PUSH(&outbox->letters) = (struct letter){xstrdup(session), xstrdup(line), relists};
+	pthread_mutex_unlock(&outbox->mutex);
+	flag_raise(&outbox->ready);
+}
+
+letter_list
+outbox_collect(struct outbox *outbox)
+{
+	letter_list letters;
+
+	flag_lower(&outbox->ready);
+	pthread_mutex_lock(&outbox->mutex);
+	letters = outbox->letters;
+	outbox->letters = (letter_list){0};
+	pthread_mutex_unlock(&outbox->mutex);
+	return letters;
+}
+
+void
+letters_free(letter_list *letters)
+{
+	VEC_EACH (letter, letters) {
+		free(letter->session);
+		free(letter->line);
+	}
+	VEC_FREE(letters);
+}

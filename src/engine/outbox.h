@@ -1,0 +1,33 @@
+/*
+ * Events on their way from any thread to the one that serves the clients. Posting never waits for
+ * a client.
+ */
+#ifndef ENGINE_OUTBOX_H
+#define ENGINE_OUTBOX_H
+
+#include <pthread.h>
+
+#include "base/flag.h"
+
+struct letter {
+	char *session, *line;
+	bool relists; /* the list of sessions has changed with it */
+};
+typedef VEC(struct letter) letter_list;
+
+struct outbox {
+	pthread_mutex_t mutex;
+	letter_list letters;
+	struct flag ready;
+};
+
+void outbox_init(struct outbox *outbox);
+void outbox_free(struct outbox *outbox);
+
+void outbox_post(struct outbox *outbox, const char *session, const char *line, bool relists);
+
+/* Everything posted so far, for the caller to free with letters_free(). */
+letter_list outbox_collect(struct outbox *outbox);
+void letters_free(letter_list *letters);
+
+#endif

@@ -1,0 +1,327 @@
+/* The engine's answer to each kind of request. */
+#include "base/path.h"
+#include "engine/agent/approval.h"
+#include "engine/catalog.h"
+#include "engine/commands/command.h"
+#include "engine/model/demo.h"
+#include "engine/model/provider.h"
+#include "engine/server.h"
+
+enum { REPEAT_WINDOW = 32, PAGE_MAX = 5000 };
+
+struct handling {
+	struct server *server;
+	struct client *client;
+	struct request request;
+	struct event error; /* its message and status, if the handler returns false */
+};
+
+static bool
+put(struct handling *h, const struct event *event)
+{
+	wire_put(&h->client->wire, &event_schema, event);
+	return true;
+}
+
+static void
+put_lines(struct handling *h, struct strv *lines)
+{
+	for (size_t i = 0; i < lines->len; i++)
+		wire_put_line(&h->client->wire, lines->items[i]);
+	strv_free(lines);
+}
+
+static bool
+hello(struct handling *h)
+{
+	struct server *server = h->server;
+	struct event notice = {.type = EVENT_NOTICE};
+	bool same_protocol = h->request.protocol == PROTOCOL_VERSION;
+
+	if (!same_protocol ||
+	    (h->request.version != NULL && !str_eq(h->request.version, VERSION))) {
+		/* An idle engine makes way: the client finds it gone, and starts its own version.
+		 */
+		if (!server->private && server->clients.len == 1 && !server_is_busy(server)) {
+			server->leaving = true;
+			return true;
+		}
+		message_set(
+			same_protocol ? &notice.message : &h->error.message,
+			N_("the engine is version %s and still in use, and this tiller is %s; \"tiller stop\" ends it"),
+			VERSION, h->request.version);
+		if (!same_protocol)
+			return false;
+		put(h, &notice);
+		message_free(&notice.message);
+	}
+	h->client->greeted = true;
+	return true;
+}
+
+static struct session *
+find_live(const struct server *server, const char *id)
+{
+	VEC_EACH (session, &server->sessions)
+		if (str_eq((*session)->id, id))
+			return *session;
+	return NULL;
+}
+
+static char *
+new_session_dir(struct handling *h)
+{
+	if (h->request.options.demo)
+		return demo_make_folder(&h->request.env, &h->error.message);
+	if (h->request.dir != NULL && *h->request.dir == '/')
+		return path_resolve(h->request.dir);
+	message_set(&h->error.message, N_("a new session needs an absolute directory"));
+	return NULL;
+}
+
+/* The session that a request means. *elsewhere is set if another engine has to be asked. */
+static struct session *
+acquire(struct handling *h, char **elsewhere)
+{
+	struct server *server = h->server;
+	const struct request *r = &h->request;
+	struct session *session = find_live(server, r->session);
+	struct session_info info = {0};
+	bool stored = r->session != NULL || r->latest;
+
+	if (session != NULL || (stored && !catalog_find(&server->services, r->session, r->dir,
+	                                                &info, &h->error.message)))
+		return session;
+	if ((session = find_live(server, info.id)) != NULL) {
+		/* It is ours already. */
+	} else if (server->private && !h->client->owner) {
+		*elsewhere = xstrdup("");
+	} else if ((stored || (info.dir = new_session_dir(h)) != NULL) &&
+	           (session = session_open(&server->services, info.id, info.dir, elsewhere,
+	                                   &h->error.message)) != NULL) {
+		session->unattended = server->private;
+		*VEC_PUSH(&server->sessions) = session;
+	}
+	record_free(&session_info_schema, &info);
+	return session;
+}
+
+static bool
+watch(struct handling *h, struct session *s)
+{
+	const struct config *config = s->config;
+	struct strv lines = {0};
+	bool ok;
+
+	/* Under the lock, so that the client gets each event once: in the replay, or after it. */
+	pthread_mutex_lock(&s->mutex);
+	server_deliver(h->server);
+	if ((ok = session_replay_locked(s, MIN(h->request.limit, INT32_MAX), &lines,
+	                                &h->error.message))) {
+		h->client->session = s;
+		put(h, &(struct event){
+			       .type = EVENT_OPENED,
+			       .session = s->id,
+			       .dir = s->dir,
+			       .state = s->state,
+			       .model = config->endpoint.model,
+			       .mode = mode_names[config->policy.mode],
+			       .window = config->endpoint.context_window,
+			       .scripted = config->endpoint.provider != NULL &&
+		                           config->endpoint.provider->scripted,
+		       });
+		put_lines(h, &lines);
+	}
+	pthread_mutex_unlock(&s->mutex);
+	strv_free(&lines);
+	VEC_EACH (warning, &config->warnings)
+		put(h, &(struct event){.type = EVENT_NOTICE, .message = *warning});
+	return ok;
+}
+
+static bool
+configure(struct handling *h, struct session *s)
+{
+	const struct request *r = &h->request;
+	const struct options *o = &r->options;
+	bool first = s->config == NULL,
+	     flags = o->model != NULL || o->config != NULL || o->mode != NULL || o->debug;
+
+	if (!first && !flags && !r->refresh)
+		return true;
+	if (session_configure(s, o, first || r->refresh ? &r->env : NULL, &h->error.message))
+		return true;
+	h->error.status = EXIT_USAGE;
+	return false;
+}
+
+static bool
+open_session(struct handling *h)
+{
+	struct server *server = h->server;
+	char *elsewhere = NULL;
+	struct session *s = acquire(h, &elsewhere);
+	bool ok = false;
+
+	if (s != NULL)
+		ok = configure(h, s) && (!h->request.keep || session_keep(s, &h->error.message)) &&
+		     watch(h, s);
+	else if (elsewhere != NULL && !h->client->owner)
+		ok = put(h, &(struct event){.type = EVENT_REDIRECT, .text = elsewhere});
+	if (ok && s != NULL && !server->pruned && s->config->keep_days > 0) {
+		catalog_prune(&server->services, s->config->keep_days);
+		server->pruned = server->relist = true;
+	}
+	free(elsewhere);
+	return ok;
+}
+
+static bool
+check_open(struct handling *h)
+{
+	return h->client->session != NULL ||
+	       message_set(&h->error.message, N_("no session is open"));
+}
+
+static bool
+already_arrived(struct handling *h)
+{
+	struct store_query recent = {
+		.types = EVENT_BIT(EVENT_USER), .limit = REPEAT_WINDOW, .from_end = true};
+	event_list events = {0};
+	bool found = false;
+
+	store_events(h->server->services.store, h->client->session->id, recent, &events,
+	             &h->error.message);
+	VEC_EACH (event, &events)
+		found |= str_eq(event->id, h->request.id);
+	record_free_list(&event_schema, &events);
+	return found;
+}
+
+static bool
+send_input(struct handling *h)
+{
+	struct invocation call = {
+		.session = h->client->session,
+		.yes = h->request.yes,
+		.client = &h->client->wire,
+		.why = &h->error.message,
+		.status = EXIT_FAILURE,
+	};
+	bool ok = check_open(h) &&
+	          ((h->request.again && h->request.id != NULL && already_arrived(h)) ||
+	           command_input(&call, str_or(h->request.text, ""), h->request.id));
+
+	h->error.status = call.status;
+	return ok;
+}
+
+static bool
+answer(struct handling *h)
+{
+	return check_open(h) && approval_answer(h->client->session, h->request.id, h->request.yes,
+	                                        h->request.text, &h->error.message);
+}
+
+bool
+request_send_sessions(struct server *server, struct client *client, int64_t limit,
+                      struct message *why)
+{
+	struct event event = {.type = EVENT_SESSIONS};
+	bool ok = catalog_list(&server->services, limit, &event.sessions, why);
+
+	if (ok)
+		wire_put(&client->wire, &event_schema, &event);
+	record_free(&event_schema, &event);
+	return ok;
+}
+
+static bool
+sessions(struct handling *h)
+{
+	if (h->request.watch)
+		h->client->list_limit = h->request.limit > 0 ? h->request.limit : INT32_MAX;
+	catalog_recover(&h->server->services);
+	return request_send_sessions(h->server, h->client, h->request.limit, &h->error.message);
+}
+
+/* These read the log, and so need no hold on the session. */
+static bool
+read_log(struct handling *h, struct store_query query)
+{
+	const struct services *services = &h->server->services;
+	struct session_info info = {0};
+	struct strv lines = {0};
+	bool ok;
+
+	catalog_recover(services);
+	ok = catalog_find(services, h->request.session, h->request.dir, &info, &h->error.message) &&
+	     put(h, &(struct event){.type = EVENT_OPENED,
+	                            .session = info.id,
+	                            .dir = info.dir,
+	                            .state = info.state}) &&
+	     store_lines(services->store, info.id, query, &lines, &h->error.message);
+	put_lines(h, &lines);
+	record_free(&session_info_schema, &info);
+	return ok;
+}
+
+static bool
+plan(struct handling *h)
+{
+	return read_log(h, (struct store_query){
+				   .types = EVENT_BIT(EVENT_PLAN), .limit = 1, .from_end = true});
+}
+
+static bool
+trace(struct handling *h)
+{
+	int64_t limit = h->request.limit > 0 ? MIN(h->request.limit, PAGE_MAX) : PAGE_MAX;
+
+	return read_log(h, (struct store_query){.after = h->request.after, .limit = limit});
+}
+
+static bool
+shut_down(struct handling *h)
+{
+	return h->server->leaving = true;
+}
+
+static bool
+dispatch(struct handling *h)
+{
+	static bool (*const handlers[])(struct handling *) = {
+		[REQUEST_HELLO] = hello,       [REQUEST_OPEN] = open_session,
+		[REQUEST_SEND] = send_input,   [REQUEST_ANSWER] = answer,
+		[REQUEST_SESSIONS] = sessions, [REQUEST_PLAN] = plan,
+		[REQUEST_TRACE] = trace,       [REQUEST_SHUTDOWN] = shut_down,
+	};
+	enum request_type type = h->request.type;
+
+	/* Any version can stop any other, and one whose database is unusable. */
+	if (type != REQUEST_SHUTDOWN && h->server->failure.id != NULL) {
+		message_copy(&h->error.message, &h->server->failure);
+		return false;
+	}
+	if (type != REQUEST_SHUTDOWN && type != REQUEST_HELLO && !h->client->greeted)
+		return message_set(&h->error.message, N_("the first request must be a hello"));
+	return handlers[type](h);
+}
+
+void
+request_handle(struct server *server, struct client *client, const char *line)
+{
+	struct handling h = {.server = server,
+	                     .client = client,
+	                     .error = {.type = EVENT_ERROR, .status = EXIT_FAILURE}};
+	bool ok = record_parse(&request_schema, &h.request, line, strlen(line), &h.error.message) &&
+	          dispatch(&h);
+
+	/* What a request has caused reaches its client before the answer does. */
+	server_deliver(server);
+	if (!server->leaving)
+		put(&h, ok ? &(struct event){.type = EVENT_DONE} : &h.error);
+	record_free(&request_schema, &h.request);
+	message_free(&h.error.message);
+}

@@ -1,0 +1,185 @@
+#include <sys/socket.h>
+
+#include "base/file.h"
+#include "base/signals.h"
+#include "base/sys.h"
+#include "engine/agent/turn.h"
+#include "engine/server.h"
+
+/* How long to leave the listener alone when accepting fails, as it does without descriptors. */
+#define ACCEPT_PAUSE_MS 100
+
+struct client *
+server_add_client(struct server *server, int fd)
+{
+	struct client *client = xcalloc(1, sizeof *client);
+
+	wire_open(&client->wire, fd);
+	return *VEC_PUSH(&server->clients) = client;
+}
+
+static void
+accept_clients(struct server *server)
+{
+	int fd;
+
+	while ((fd = accept4(server->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0)
+		if (sys_peer_is_us(fd))
+			server_add_client(server, fd);
+		else
+			close(fd);
+	if (errno == EMFILE || errno == ENFILE)
+		poll(NULL, 0, ACCEPT_PAUSE_MS);
+}
+
+void
+server_deliver(struct server *server)
+{
+	letter_list letters = outbox_collect(&server->outbox);
+
+	VEC_EACH (letter, &letters) {
+		server->relist |= letter->relists;
+		VEC_EACH (client, &server->clients)
+			if ((*client)->session != NULL &&
+			    str_eq((*client)->session->id, letter->session))
+				wire_put_line(&(*client)->wire, letter->line);
+	}
+	letters_free(&letters);
+}
+
+bool
+server_is_busy(const struct server *server)
+{
+	VEC_EACH (session, &server->sessions)
+		if (session_state_is_busy(session_state(*session)))
+			return true;
+	return false;
+}
+
+static void
+drop_client(struct server *server, size_t at)
+{
+	struct client *client = server->clients.items[at];
+
+	server->leaving |= client->owner;
+	wire_close(&client->wire);
+	free(client);
+	VEC_REMOVE(&server->clients, at);
+}
+
+static void
+flush_clients(struct server *server)
+{
+	struct message ignored = {0};
+
+	for (size_t i = server->clients.len; i-- > 0;) {
+		struct client *client = server->clients.items[i];
+
+		if (server->relist && client->list_limit > 0)
+			request_send_sessions(server, client, client->list_limit, &ignored);
+		wire_flush(&client->wire);
+		if (client->wire.broken)
+			drop_client(server, i);
+	}
+	server->relist = false;
+	message_free(&ignored);
+}
+
+/* A session is held while it runs or is watched. */
+static void
+release_sessions(struct server *server)
+{
+	for (size_t i = server->sessions.len; i-- > 0;) {
+		struct session *session = server->sessions.items[i];
+		bool watched = false;
+
+		VEC_EACH (client, &server->clients)
+			watched |= (*client)->session == session;
+		if (!watched && !session_state_is_busy(session_state(session))) {
+			session_close(session);
+			VEC_REMOVE(&server->sessions, i);
+		}
+	}
+}
+
+static void
+wait_and_serve(struct server *server, int signals)
+{
+	enum { SIGNALS, OUTBOX, LISTENER, FIXED };
+	size_t count = server->clients.len;
+	struct pollfd *waits = xcalloc(FIXED + count, sizeof *waits);
+	const char *line;
+
+	waits[SIGNALS] = (struct pollfd){.fd = signals, .events = POLLIN};
+	waits[OUTBOX] = (struct pollfd){.fd = server->outbox.ready.fd, .events = POLLIN};
+	waits[LISTENER] = (struct pollfd){.fd = server->listener, .events = POLLIN};
+	for (size_t i = 0; i < count; i++)
+		waits[FIXED + i] = wire_pollfd(&server->clients.items[i]->wire);
+	poll(waits, FIXED + count, -1);
+
+	if (waits[SIGNALS].revents != 0 && signals_next() != 0)
+		server->leaving = true;
+	if (waits[LISTENER].revents != 0)
+		accept_clients(server);
+	for (size_t i = 0; i < count; i++) {
+		struct client *client = server->clients.items[i];
+
+		if (waits[FIXED + i].revents & ~POLLOUT)
+			wire_read(&client->wire);
+		while (!server->leaving && (line = wire_take(&client->wire)) != NULL)
+			request_handle(server, client, line);
+	}
+	free(waits);
+}
+
+/* Sessions are let go before the socket is, so the next engine never finds them held. */
+static void
+leave(struct server *server)
+{
+	VEC_EACH (session, &server->sessions)
+		turn_stop(*session);
+	while (server_is_busy(server)) {
+		flag_wait(&server->outbox.ready, 1000);
+		server_deliver(server);
+	}
+	server_deliver(server);
+	VEC_EACH (session, &server->sessions)
+		session_close(*session);
+	VEC_FREE(&server->sessions);
+	if (server->listener >= 0 && server->services.socket != NULL)
+		unlink(server->services.socket);
+	fd_close(&server->listener);
+}
+
+void
+server_run(struct server *server)
+{
+	int signals = signals_catch((const int[]){SIGTERM, SIGINT, SIGHUP, 0});
+
+	if (server->listener >= 0) {
+		fd_set_nonblocking(server->listener);
+		accept_clients(server);
+	}
+	while (!server->leaving && server->clients.len + server->sessions.len > 0) {
+		wait_and_serve(server, signals);
+		server_deliver(server);
+		flush_clients(server);
+		release_sessions(server);
+	}
+	leave(server);
+}
+
+void
+server_dismiss_clients(struct server *server)
+{
+	while (server->clients.len > 0) {
+		struct client *client = server->clients.items[0];
+
+		/* Those who watched a private engine's session carry on in the background one. */
+		if (!server->private && client->greeted)
+			wire_put(&client->wire, &event_schema, &(struct event){.type = EVENT_BYE});
+		wire_flush(&client->wire);
+		drop_client(server, 0);
+	}
+	VEC_FREE(&server->clients);
+}

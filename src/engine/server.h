@@ -1,0 +1,44 @@
+/*
+ * The main thread: it polls the clients, answers their requests, and passes events on to them. It
+ * never waits for a client, a model or a tool.
+ */
+#ifndef ENGINE_SERVER_H
+#define ENGINE_SERVER_H
+
+#include "engine/session.h"
+#include "protocol/wire.h"
+
+struct client {
+	struct wire wire;
+	struct session *session; /* the one that it watches, or NULL */
+	int64_t list_limit;      /* of the session list that it watches; 0 if it does not */
+	bool greeted;
+	bool owner; /* it started this private engine, which ends with it */
+};
+
+struct server {
+	struct services services;
+	struct outbox outbox;
+	struct message failure; /* why there is no store; every client is told */
+	int listener;
+	bool private, leaving, relist, pruned;
+	VEC(struct client *) clients;
+	VEC(struct session *) sessions;
+};
+
+struct client *server_add_client(struct server *server, int fd);
+
+/* Returns once no client or running turn needs the engine, or it is told to stop. */
+void server_run(struct server *server);
+void server_dismiss_clients(struct server *server);
+
+/* Hands the events posted so far to the clients that watch their sessions. */
+void server_deliver(struct server *server);
+bool server_is_busy(const struct server *server);
+
+/* requests.c */
+void request_handle(struct server *server, struct client *client, const char *line);
+bool request_send_sessions(struct server *server, struct client *client, int64_t limit,
+                           struct message *why);
+
+#endif

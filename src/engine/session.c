@@ -1,0 +1,359 @@
+#include "engine/session.h"
+#include "base/log.h"
+#include "base/sys.h"
+#include "engine/agent/recover.h"
+#include "engine/net/http.h"
+
+#define ID_DIGITS 8
+
+static bool
+load(struct session *s, struct message *why)
+{
+	enum { OPTIONS, PLAN, STATE, USER, DELIVER, KINDS };
+	static const enum event_type types[KINDS] = {EVENT_OPTIONS, EVENT_PLAN, EVENT_STATE,
+	                                             EVENT_USER, EVENT_DELIVER};
+	struct event last[KINDS] = {0};
+	bool ok = store_last_seq(s->services->store, s->id, &s->seq, why);
+
+	for (int i = 0; ok && i < KINDS; i++)
+		ok = store_last(s->services->store, s->id, types[i], &last[i], why);
+	record_copy(&options_schema, &s->options, &last[OPTIONS].options);
+	record_copy(&plan_schema, &s->plan, &last[PLAN].plan);
+	s->state = last[STATE].seq > 0 ? last[STATE].state : SESSION_IDLE;
+	s->queued = last[USER].seq > last[DELIVER].seq;
+	s->told = last[DELIVER].time;
+	for (int i = 0; i < KINDS; i++)
+		record_free(&event_schema, &last[i]);
+	return ok && (!session_state_is_busy(s->state) || recover_session(s, why));
+}
+
+struct session *
+session_open(const struct services *services, const char *id, const char *dir, char **holder,
+             struct message *why)
+{
+	struct session *s = xcalloc(1, sizeof *s);
+
+	s->services = services;
+	s->id = id != NULL ? xstrdup(id) : sys_random_hex(ID_DIGITS);
+	s->dir = xstrdup(dir);
+	s->state = SESSION_IDLE;
+	flag_init(&s->stop);
+	flag_init(&s->drop);
+	pthread_mutex_init(&s->mutex, NULL);
+	pthread_cond_init(&s->changed, NULL);
+	if (hold_take(&s->hold, services->data_dir, s->id, services->socket, holder, why) &&
+	    (id == NULL || load(s, why)))
+		return s;
+	session_close(s);
+	return NULL;
+}
+
+void
+session_close(struct session *s)
+{
+	if (s->joinable)
+		pthread_join(s->thread, NULL);
+	hold_release(&s->hold);
+	http_free(s->http);
+	history_free(&s->history);
+	config_unref(s->config);
+	record_free(&options_schema, &s->options);
+	record_free(&plan_schema, &s->plan);
+	buf_free(&s->unsaved_text);
+	buf_free(&s->unsaved_thinking);
+	flag_free(&s->stop);
+	flag_free(&s->drop);
+	pthread_cond_destroy(&s->changed);
+	pthread_mutex_destroy(&s->mutex);
+	free(s->id);
+	free(s->dir);
+	free(s);
+}
+
+static char *
+event_line(const struct event *event)
+{
+	struct buf line = {0};
+
+	record_write(&line, &event_schema, event);
+	return buf_detach(&line);
+}
+
+/* For clients only. */
+static void
+announce(struct session *s, const struct event *event)
+{
+	char *line = event_line(event);
+
+	outbox_post(s->services->outbox, s->id, line, event->type == EVENT_STATE);
+	free(line);
+}
+
+static bool
+commit(struct session *s, struct event *events, size_t count, struct message *why)
+{
+	struct strv lines = {0};
+	bool ok;
+
+	for (size_t i = 0; i < count; i++) {
+		events[i].seq = s->seq + 1 + (int64_t)i;
+		events[i].time = sys_now_ms();
+		strv_take(&lines, event_line(&events[i]));
+	}
+	if ((ok = store_append(s->services->store, s->id, s->dir, events, &lines, why)))
+		s->seq += (int64_t)count;
+	for (size_t i = 0; ok && i < count; i++)
+		if (events[i].type != EVENT_DELTA) /* clients have had those already */
+			outbox_post(s->services->outbox, s->id, lines.items[i],
+			            events[i].seq == 1 || events[i].type == EVENT_STATE ||
+			                    events[i].type == EVENT_USER);
+	strv_free(&lines);
+	return ok;
+}
+
+static bool
+commit_options(struct session *s, const struct options *options, struct message *why)
+{
+	struct event event = {.type = EVENT_OPTIONS, .options = *options};
+
+	event.options.debug = false;
+	if (str_index(mode_names, options->mode) == MODE_BYPASS)
+		event.options.mode = NULL;
+	return commit(s, &event, 1, why);
+}
+
+bool
+session_record_locked(struct session *s, struct event *events, size_t count, struct message *why)
+{
+	struct event notice = {.type = EVENT_NOTICE, .outcome = OUTCOME_FAILED};
+	struct message *cause = why != NULL ? why : &notice.message;
+	bool ok = (s->seq > 0 || commit_options(s, &s->options, cause)) &&
+	          (count == 0 || commit(s, events, count, cause));
+
+	if (!ok && why == NULL && !s->broken) {
+		char *text = message_english(cause);
+
+		log_line("session %s: %s", s->id, text);
+		free(text);
+		announce(s, &notice);
+		s->broken = true;
+		session_interrupt_locked(s, true);
+	}
+	message_free(&notice.message);
+	return ok;
+}
+
+bool
+session_record(struct session *s, struct event *event)
+{
+	bool ok;
+
+	pthread_mutex_lock(&s->mutex);
+	if (event->type == EVENT_REPLY) {
+		buf_free(&s->unsaved_text);
+		buf_free(&s->unsaved_thinking);
+	}
+	ok = session_record_locked(s, event, 1, NULL);
+	pthread_mutex_unlock(&s->mutex);
+	return ok;
+}
+
+bool
+session_keep(struct session *s, struct message *why)
+{
+	bool ok;
+
+	pthread_mutex_lock(&s->mutex);
+	ok = session_record_locked(s, NULL, 0, why);
+	pthread_mutex_unlock(&s->mutex);
+	return ok;
+}
+
+void
+session_notice(struct session *s, enum outcome outcome, const char *id, ...)
+{
+	struct event event = {.type = EVENT_NOTICE, .outcome = outcome};
+	va_list ap;
+
+	va_start(ap, id);
+	message_vset(&event.message, id, ap);
+	va_end(ap);
+	session_record(s, &event);
+	message_free(&event.message);
+}
+
+void
+session_set_state_locked(struct session *s, enum session_state state)
+{
+	struct event event = {.type = EVENT_STATE, .state = state};
+
+	s->state = state;
+	if (!session_record_locked(s, &event, 1, NULL))
+		announce(s, &(struct event){.type = EVENT_STATE, .state = state});
+}
+
+static struct event
+unsaved_delta(const struct session *s)
+{
+	return (struct event){
+		.type = EVENT_DELTA,
+		.text = str_or(s->unsaved_text.data, NULL),
+		.thinking = str_or(s->unsaved_thinking.data, NULL),
+	};
+}
+
+void
+session_stream(struct session *s, const char *text, const char *thinking, bool save)
+{
+	pthread_mutex_lock(&s->mutex);
+	if (text != NULL || thinking != NULL)
+		announce(s,
+		         &(struct event){.type = EVENT_DELTA, .text = text, .thinking = thinking});
+	buf_adds(&s->unsaved_text, text);
+	buf_adds(&s->unsaved_thinking, thinking);
+	if (save && s->unsaved_text.len + s->unsaved_thinking.len > 0) {
+		struct event delta = unsaved_delta(s);
+
+		session_record_locked(s, &delta, 1, NULL);
+		buf_truncate(&s->unsaved_text, 0);
+		buf_truncate(&s->unsaved_thinking, 0);
+	}
+	pthread_mutex_unlock(&s->mutex);
+}
+
+void
+session_interrupt_locked(struct session *s, bool stop)
+{
+	if (stop) {
+		s->wanted = s->resumed = false;
+		flag_raise(&s->stop);
+	}
+	flag_raise(&s->drop);
+	pthread_cond_broadcast(&s->changed);
+}
+
+static bool
+override(char **option, const char *value)
+{
+	bool changes = value != NULL && !str_eq(*option, value);
+
+	if (changes)
+		str_set(option, value);
+	return changes;
+}
+
+/* A later login may lack a variable that running work needs, so none is ever taken away. */
+static void
+overlay(struct strv *env, const struct strv *newer)
+{
+	for (size_t i = 0; i < newer->len; i++) {
+		const char *pair = newer->items[i], *equals = strchr(pair, '=');
+		char *name = equals != NULL ? xstrndup(pair, (size_t)(equals - pair)) : NULL;
+
+		if (name != NULL)
+			env_set(env, name, equals + 1);
+		free(name);
+	}
+}
+
+/* Only the main thread changes the options and the config, so it can read them unlocked. */
+bool
+session_configure(struct session *s, const struct options *given, const struct strv *env,
+                  struct message *why)
+{
+	struct options options = {0};
+	struct strv merged = {0};
+	struct config *config;
+	bool changed = false, ok;
+
+	record_copy(&options_schema, &options, &s->options);
+	if (given != NULL) {
+		changed |= override(&options.model, given->model);
+		changed |= override(&options.config, given->config);
+		changed |= override(&options.mode, given->mode);
+		options.demo |= given->demo && s->seq == 0;
+		options.debug |= given->debug;
+	}
+	if (s->config != NULL)
+		strv_extend(&merged, &s->config->env);
+	if (env != NULL)
+		overlay(&merged, env);
+	config = config_load(s->dir, &options, &merged, s->services->store, why);
+
+	pthread_mutex_lock(&s->mutex);
+	if ((ok = config != NULL &&
+	          (!changed || s->seq == 0 || commit_options(s, &options, why)))) {
+		config_unref(s->config);
+		s->config = config_ref(config);
+		record_free(&options_schema, &s->options);
+		record_copy(&options_schema, &s->options, &options);
+	}
+	pthread_mutex_unlock(&s->mutex);
+	config_unref(config);
+	record_free(&options_schema, &options);
+	strv_free(&merged);
+	return ok;
+}
+
+struct config *
+session_config(struct session *s)
+{
+	struct config *config;
+
+	pthread_mutex_lock(&s->mutex);
+	config = config_ref(s->config);
+	pthread_mutex_unlock(&s->mutex);
+	return config;
+}
+
+enum session_state
+session_state(struct session *s)
+{
+	enum session_state state;
+
+	pthread_mutex_lock(&s->mutex);
+	state = s->state;
+	pthread_mutex_unlock(&s->mutex);
+	return state;
+}
+
+static bool
+replay_transcript(struct session *s, int64_t limit, struct strv *lines, struct message *why)
+{
+	struct store_query shown = {
+		.types = EVENT_BIT(EVENT_USER) | EVENT_BIT(EVENT_DELIVER) | EVENT_BIT(EVENT_REPLY) |
+	                 EVENT_BIT(EVENT_TOOL) | EVENT_BIT(EVENT_RESULT) | EVENT_BIT(EVENT_EDIT) |
+	                 EVENT_BIT(EVENT_STEP) | EVENT_BIT(EVENT_NOTICE),
+		.limit = limit,
+		.from_end = true,
+	};
+	struct store *store = s->services->store;
+	struct event reply = {0}, delta = unsaved_delta(s);
+	size_t before = lines->len;
+	bool ok = store_lines(store, s->id, shown, lines, why) &&
+	          store_last(store, s->id, EVENT_REPLY, &reply, why);
+
+	if (lines->len - before == (size_t)limit)
+		strv_take(lines, event_line(&(struct event){.type = EVENT_MORE}));
+	/* A reply holds all of its deltas, so only those of one that is still coming matter. */
+	ok = ok &&
+	     store_lines(store, s->id,
+	                 (struct store_query){.types = EVENT_BIT(EVENT_DELTA), .after = reply.seq},
+	                 lines, why);
+	if (delta.text != NULL || delta.thinking != NULL)
+		strv_take(lines, event_line(&delta));
+	record_free(&event_schema, &reply);
+	return ok;
+}
+
+bool
+session_replay_locked(struct session *s, int64_t limit, struct strv *lines, struct message *why)
+{
+	if (limit > 0 && s->seq > 0 && !replay_transcript(s, limit, lines, why))
+		return false;
+	if (s->plan.steps.len + s->plan.staged.len > 0)
+		strv_take(lines, event_line(&(struct event){.type = EVENT_PLAN, .plan = s->plan}));
+	if (s->question.id != NULL)
+		strv_take(lines, event_line(&s->question));
+	return true;
+}

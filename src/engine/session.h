@@ -1,0 +1,107 @@
+/*
+ * A session that this engine holds. Two threads meet here, the main one and the running turn's, so
+ * most of it is under a mutex. A function whose name ends in _locked needs that to be held; the
+ * others take it themselves. Nothing waits for the network or a process while holding it.
+ */
+#ifndef ENGINE_SESSION_H
+#define ENGINE_SESSION_H
+
+#include "engine/config/config.h"
+#include "engine/model/history.h"
+#include "engine/outbox.h"
+#include "engine/store/hold.h"
+#include "engine/store/store.h"
+
+/* What sessions share. Each member is safe to use from any thread. */
+struct services {
+	struct store *store;
+	struct outbox *outbox;
+	struct reaper *reaper;
+	char *data_dir;
+	char *socket; /* where this engine listens */
+};
+
+struct session {
+	const struct services *services;
+	char *id, *dir;
+	bool unattended; /* nobody will answer, so what would ask is refused */
+	struct hold hold;
+	struct flag stop; /* the user wants the turn to end */
+	struct flag
+		drop; /* the reply in hand is void: after `stop`, or an edit to the running step */
+
+	/* The main thread's. */
+	pthread_t thread;
+	bool joinable;
+
+	/* The turn's, kept from one to the next. */
+	struct history history;
+	struct http *http;
+
+	pthread_mutex_t mutex;
+	pthread_cond_t changed; /* an approval was answered, or a flag raised */
+	int64_t seq;            /* of the last event; 0 until the session is stored */
+	enum session_state state;
+	struct options options;
+	struct config *config; /* NULL until configured */
+	struct plan plan;
+	bool queued;    /* the user has said something that the model has not heard */
+	bool wanted;    /* ... or has asked it to go on, since the last stop */
+	bool resumed;   /* by /resume, which the model is to be told */
+	bool same_task; /* the model has worked on the plan since the user last spoke */
+	bool cancelled; /* the whole task is, so the turn ends at its next decision point */
+	bool broken;    /* the log cannot be written, so the turn must end */
+	int64_t told;   /* when the model was last told anything */
+	struct buf unsaved_text, unsaved_thinking; /* streamed to clients, and not yet stored */
+	struct event question;                     /* the approval that waits, if its id is set */
+	enum outcome answer;
+	char *answer_reason;
+};
+
+/*
+ * Takes hold of a stored session, mending it if its engine died, or with a NULL id makes a new one,
+ * which is stored with its first event. If another engine has it, *holder is that engine's socket.
+ */
+struct session *session_open(const struct services *services, const char *id, const char *dir,
+                             char **holder, struct message *why);
+
+/* Its turn must have ended. */
+void session_close(struct session *session);
+
+/*
+ * Reads the configuration again, with these options over the session's own and these variables over
+ * its environment; either may be NULL. On failure the session stays as it was.
+ */
+bool session_configure(struct session *session, const struct options *options,
+                       const struct strv *env, struct message *why);
+
+/* A reference for the caller. */
+struct config *session_config(struct session *session);
+enum session_state session_state(struct session *session);
+
+/* Stores a new session now rather than with its first event. */
+bool session_keep(struct session *session, struct message *why);
+
+/*
+ * Numbers the events, commits them together, and then sends them to the session's clients. With a
+ * NULL why, a failure is announced and ends the turn.
+ */
+bool session_record_locked(struct session *session, struct event *events, size_t count,
+                           struct message *why);
+bool session_record(struct session *session, struct event *event);
+void session_notice(struct session *session, enum outcome outcome, const char *id, ...)
+	PRINTF(3, 4);
+
+/* The state changes even if that cannot be stored. */
+void session_set_state_locked(struct session *session, enum session_state state);
+
+/* Sends streamed text to the clients at once, and stores what has gathered if `save`. */
+void session_stream(struct session *session, const char *text, const char *thinking, bool save);
+
+void session_interrupt_locked(struct session *session, bool stop);
+
+/* Adds what a client needs to show the session: its last `limit` events, and all that is open. */
+bool session_replay_locked(struct session *session, int64_t limit, struct strv *lines,
+                           struct message *why);
+
+#endif

@@ -1,0 +1,75 @@
+#include "engine/store/schema.h"
+
+/* The file's user_version counts how many of these it has had. Add to the end; never change one. */
+static const char *const migrations[] = {
+	"CREATE TABLE sessions ("
+	"  id TEXT PRIMARY KEY, dir TEXT NOT NULL, title TEXT NOT NULL, state TEXT NOT NULL,"
+	"  created INTEGER NOT NULL, updated INTEGER NOT NULL) WITHOUT ROWID;"
+	"CREATE TABLE events ("
+	"  session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE, seq INTEGER NOT NULL,"
+	"  type TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, seq));"
+	"CREATE INDEX events_by_type ON events (session, type, seq);"
+	"CREATE TABLE trust (path TEXT PRIMARY KEY, content TEXT NOT NULL);",
+};
+
+bool
+schema_error(sqlite3 *db, struct message *why)
+{
+	return message_set(why, N_("cannot use the database %s: %s"),
+	                   sqlite3_db_filename(db, "main"), sqlite3_errmsg(db));
+}
+
+static bool
+read_version(sqlite3 *db, size_t *version, struct message *why)
+{
+	sqlite3_stmt *query = NULL;
+	bool ok = sqlite3_prepare_v2(db, "PRAGMA user_version", -1, &query, NULL) == SQLITE_OK &&
+	          sqlite3_step(query) == SQLITE_ROW;
+
+	*version = ok ? (size_t)sqlite3_column_int(query, 0) : 0;
+	if (!ok)
+		schema_error(db, why);
+	sqlite3_finalize(query);
+	return ok &&
+	       (*version <= COUNT(migrations) ||
+	        message_set(
+			why,
+			N_("%s was written by a newer tiller (format %zu; this one reads up to %zu), so it is left alone; upgrade tiller"),
+			sqlite3_db_filename(db, "main"), *version, COUNT(migrations)));
+}
+
+bool
+schema_check(sqlite3 *db, struct message *why)
+{
+	size_t version;
+
+	return read_version(db, &version, why);
+}
+
+static bool
+run(sqlite3 *db, const char *sql, struct message *why)
+{
+	return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK || schema_error(db, why);
+}
+
+bool
+schema_migrate(sqlite3 *db, struct message *why)
+{
+	size_t version;
+	char *stamp;
+	bool ok;
+
+	if (!read_version(db, &version, why))
+		return false;
+	if (version == COUNT(migrations))
+		return true;
+	/* Another engine may have got there first, so look again under the lock. */
+	ok = run(db, "BEGIN EXCLUSIVE", why) && read_version(db, &version, why);
+	while (ok && version < COUNT(migrations))
+		ok = run(db, migrations[version++], why);
+	stamp = xasprintf("PRAGMA user_version = %zu; COMMIT", version);
+	if (!(ok = ok && run(db, stamp, why)))
+		sqlite3_exec(db, "ROLLBACK", NULL, NULL, NULL);
+	free(stamp);
+	return ok;
+}

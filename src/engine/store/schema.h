@@ -1,0 +1,20 @@
+/*
+ * The database's tables, and how one written by an earlier release becomes current.
+ */
+#ifndef ENGINE_STORE_SCHEMA_H
+#define ENGINE_STORE_SCHEMA_H
+
+#include <sqlite3.h>
+
+#include "base/message.h"
+
+/* Says what went wrong with the last call on db. Always returns false. */
+bool schema_error(sqlite3 *db, struct message *why);
+
+/* Fails for a file from a newer release. Writes nothing. */
+bool schema_check(sqlite3 *db, struct message *why);
+
+/* Runs the migrations that the file lacks, in one exclusive transaction. */
+bool schema_migrate(sqlite3 *db, struct message *why);
+
+#endif

@@ -1,0 +1,60 @@
+/*
+ * The database: sessions, each an append-only log of events. Any thread may call any function, and
+ * other engines may have the same file open.
+ */
+#ifndef ENGINE_STORE_STORE_H
+#define ENGINE_STORE_STORE_H
+
+#include "protocol/event.h"
+
+struct store;
+
+struct store_options {
+	bool shared;  /* on a network file system, where a write-ahead log is not safe */
+	bool durable; /* what the user typed survives a power cut too, at the cost of an fsync */
+};
+
+/* Opens or creates the file, and migrates it. One from a newer release is refused untouched. */
+struct store *store_open(const char *path, struct store_options options, struct message *why);
+void store_close(struct store *store);
+
+/* Adds events that already have their seq, and their JSON in `lines`: all of them or none. */
+bool store_append(struct store *store, const char *session, const char *dir,
+                  const struct event *events, const struct strv *lines, struct message *why);
+
+struct store_query {
+	uint32_t types; /* EVENT_BIT()s; 0 for all */
+	int64_t after;  /* only events with a greater seq */
+	int64_t limit;  /* 0 for none */
+	bool from_end;  /* the limit keeps the last events rather than the first */
+};
+
+/* Both add to their list in the order of the log: as stored lines, or parsed. */
+bool store_lines(struct store *store, const char *session, struct store_query query,
+                 struct strv *lines, struct message *why);
+bool store_events(struct store *store, const char *session, struct store_query query,
+                  event_list *events, struct message *why);
+
+/* Fills an empty event with the last one of a type, without a scan; its seq is 0 if none. */
+bool store_last(struct store *store, const char *session, enum event_type type, struct event *event,
+                struct message *why);
+bool store_last_seq(struct store *store, const char *session, int64_t *seq, struct message *why);
+
+struct store_filter {
+	const char *prefix; /* of the id */
+	const char *dir;
+	bool busy;
+	int64_t before; /* last updated before this time */
+	int64_t limit;
+};
+
+/* The most recently used first. */
+bool store_sessions(struct store *store, struct store_filter filter, session_list *sessions,
+                    struct message *why);
+bool store_delete(struct store *store, const char *session, struct message *why);
+
+/* The project configuration that the user has trusted, by its content. */
+bool store_trust(struct store *store, const char *path, const char *content, struct message *why);
+bool store_is_trusted(struct store *store, const char *path, const char *content);
+
+#endif
