@@ -1,0 +1,148 @@
+SUBDIRS = po
+
+AM_CPPFLAGS = -I$(top_srcdir)/src -include src/autoconf.h \
+	-DSRCDIR='"$(top_srcdir)"' -DPKGDATADIR='"$(pkgdatadir)"' \
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DLOCALEDIR='"$(localedir)"' \
+	$(BASE_CFLAGS) $(ENGINE_CFLAGS) $(CURSES_CFLAGS) -DNCURSES_WIDECHAR=1
+AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wformat=2 \
+	-Wno-format-nonliteral -Wundef -Wvla -Wwrite-strings -Wstrict-prototypes \
+	-Wmissing-prototypes -Wimplicit-fallthrough $(WERROR)
+AM_LDFLAGS = -Wl,--as-needed
+AR_FLAGS = cr
+
+bin_PROGRAMS = src/tiller
+pkglibexec_PROGRAMS = src/tiller-engine src/tiller-reaper
+noinst_LIBRARIES = src/libbase.a src/libengine.a src/libclient.a
+
+src_tiller_SOURCES = src/client/cli/main.c
+src_tiller_LDADD = src/libclient.a src/libbase.a $(CURSES_LIBS) $(BASE_LIBS) $(LIBINTL)
+
+src_tiller_engine_SOURCES = src/engine/main.c
+src_tiller_engine_LDADD = src/libengine.a src/libbase.a $(ENGINE_LIBS) $(BASE_LIBS)
+
+src_tiller_reaper_SOURCES = src/engine/reaper/main.c
+src_tiller_reaper_LDADD = src/libbase.a
+
+src_libbase_a_SOURCES = \
+	src/base/banned.h \
+	src/base/base.c src/base/base.h \
+	src/base/buf.c src/base/buf.h \
+	src/base/clip.c src/base/clip.h \
+	src/base/diff.c src/base/diff.h \
+	src/base/file.c src/base/file.h \
+	src/base/flag.c src/base/flag.h \
+	src/base/json.c src/base/json.h \
+	src/base/log.c src/base/log.h \
+	src/base/message.c src/base/message.h \
+	src/base/path.c src/base/path.h \
+	src/base/record.c src/base/record.h \
+	src/base/signals.c src/base/signals.h \
+	src/base/spawn.c src/base/spawn.h \
+	src/base/strv.c src/base/strv.h \
+	src/base/sys.c src/base/sys.h \
+	src/base/text.c src/base/text.h \
+	src/base/utf8.c src/base/utf8.h \
+	src/protocol/event.c src/protocol/event.h \
+	src/protocol/places.c src/protocol/places.h \
+	src/protocol/reach.c src/protocol/reach.h \
+	src/protocol/request.c src/protocol/request.h \
+	src/protocol/steps.c src/protocol/steps.h \
+	src/protocol/wire.c src/protocol/wire.h
+
+src_libengine_a_SOURCES = \
+	src/engine/agent/approval.c src/engine/agent/approval.h \
+	src/engine/agent/ask.c src/engine/agent/ask.h \
+	src/engine/agent/calls.c src/engine/agent/calls.h \
+	src/engine/agent/recover.c src/engine/agent/recover.h \
+	src/engine/agent/steer.c src/engine/agent/steer.h \
+	src/engine/agent/turn.c src/engine/agent/turn.h \
+	src/engine/catalog.c src/engine/catalog.h \
+	src/engine/commands/command.c src/engine/commands/command.h \
+	src/engine/commands/plan.c \
+	src/engine/commands/sessions.c \
+	src/engine/commands/trust.c \
+	src/engine/commands/turn.c \
+	src/engine/config/config.c src/engine/config/config.h \
+	src/engine/config/draft.h \
+	src/engine/config/endpoint.c \
+	src/engine/config/jsonc.c src/engine/config/jsonc.h \
+	src/engine/config/settings.c \
+	src/engine/context/prompt.c src/engine/context/prompt.h \
+	src/engine/model/chat.c src/engine/model/chat.h \
+	src/engine/model/demo.c src/engine/model/demo.h \
+	src/engine/model/fault.c src/engine/model/fault.h \
+	src/engine/model/history.c src/engine/model/history.h \
+	src/engine/model/openai.c \
+	src/engine/model/provider.c src/engine/model/provider.h \
+	src/engine/model/reply.c src/engine/model/reply.h \
+	src/engine/net/http.c src/engine/net/http.h \
+	src/engine/net/sse.c src/engine/net/sse.h \
+	src/engine/outbox.c src/engine/outbox.h \
+	src/engine/plan/edit.c src/engine/plan/edit.h \
+	src/engine/plan/merge.c src/engine/plan/merge.h \
+	src/engine/plan/tree.c src/engine/plan/tree.h \
+	src/engine/policy/pattern.c src/engine/policy/pattern.h \
+	src/engine/policy/policy.c src/engine/policy/policy.h \
+	src/engine/policy/rule.c src/engine/policy/rule.h \
+	src/engine/policy/shell.c src/engine/policy/shell.h \
+	src/engine/reaper/reaper.c src/engine/reaper/reaper.h \
+	src/engine/requests.c \
+	src/engine/server.c src/engine/server.h \
+	src/engine/session.c src/engine/session.h \
+	src/engine/store/hold.c src/engine/store/hold.h \
+	src/engine/store/schema.c src/engine/store/schema.h \
+	src/engine/store/store.c src/engine/store/store.h \
+	src/engine/tools/bash.c \
+	src/engine/tools/edit_file.c \
+	src/engine/tools/glob.c \
+	src/engine/tools/grep.c \
+	src/engine/tools/plan.c \
+	src/engine/tools/read_file.c \
+	src/engine/tools/step.c \
+	src/engine/tools/textfile.c src/engine/tools/textfile.h \
+	src/engine/tools/tool.c src/engine/tools/tool.h \
+	src/engine/tools/walk.c src/engine/tools/walk.h \
+	src/engine/tools/write_file.c
+
+src_libclient_a_SOURCES = \
+	src/client/cli/args.c src/client/cli/args.h \
+	src/client/cli/cli.h \
+	src/client/cli/query.c \
+	src/client/cli/remote.c src/client/cli/remote.h \
+	src/client/cli/task.c \
+	src/client/i18n.c src/client/i18n.h \
+	src/client/link.c src/client/link.h \
+	src/client/tui/bars.c \
+	src/client/tui/block.c src/client/tui/block.h \
+	src/client/tui/editor.c src/client/tui/editor.h \
+	src/client/tui/focus.c \
+	src/client/tui/frame.c src/client/tui/frame.h \
+	src/client/tui/home.c \
+	src/client/tui/input.c \
+	src/client/tui/keys.c src/client/tui/keys.h \
+	src/client/tui/messages.c \
+	src/client/tui/mirror.c src/client/tui/mirror.h \
+	src/client/tui/pane.c src/client/tui/pane.h \
+	src/client/tui/plan.c \
+	src/client/tui/question.c \
+	src/client/tui/sessions.c \
+	src/client/tui/sheet.c src/client/tui/sheet.h \
+	src/client/tui/terminal.c src/client/tui/terminal.h \
+	src/client/tui/transcript.c src/client/tui/transcript.h \
+	src/client/tui/tui.c src/client/tui/tui.h \
+	src/client/tui/uplink.c src/client/tui/uplink.h \
+	src/client/tui/view.h \
+	src/client/words.c src/client/words.h
+
+promptsdir = $(pkgdatadir)/prompts
+dist_prompts_DATA = data/prompts/system.md
+demodir = $(pkgdatadir)/demo
+dist_demo_DATA = data/demo/config.json data/demo/script.json
+
+if HAVE_CMOCKA
+check_PROGRAMS = tests/unit/run
+endif
+tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_run_LDADD = src/libclient.a src/libengine.a src/libbase.a $(CMOCKA_LIBS) \
+	$(ENGINE_LIBS) $(BASE_LIBS) $(LIBINTL)
+tests_unit_run_SOURCES =

@@ -1,0 +1,201 @@
+#include <getopt.h>
+
+#include "client/cli/args.h"
+#include "client/i18n.h"
+#include "client/words.h"
+
+#define FOR(action) (1U << ACTION_##action)
+#define STARTERS (FOR(TUI) | FOR(PRINT) | FOR(SEND))
+#define ANY (~0U)
+#define AT(member) offsetof(struct args, member)
+
+/* getopt's code for a flag that has no letter is this plus its row. */
+#define LONG_ONLY 256
+
+static const struct flag {
+	const char *name;
+	char letter;
+	const char *value; /* its name in the help; with one the flag sets a string, else a bool */
+	size_t offset;
+	unsigned actions;
+	const char *help;
+} flags[] = {
+	{"print", 'p', NULL, AT(print), FOR(PRINT), N_("run one task and print the answer")},
+	{"continue", 'c', NULL, AT(intent.latest), FOR(TUI) | FOR(PRINT),
+         N_("continue this directory's latest session")},
+	{"resume", 'r', "ID", AT(intent.session), FOR(TUI) | FOR(PRINT),
+         N_("continue the given session")},
+	{"model", 'm', "MODEL", AT(intent.options.model), STARTERS,
+         N_("the model, as [PROVIDER/]MODEL")},
+	{"permission-mode", 0, "MODE", AT(intent.options.mode), STARTERS,
+         N_("default, plan, auto or bypass")},
+	{"config", 0, "FILE", AT(intent.options.config), ANY,
+         N_("read this configuration file as well")},
+	{"output-format", 0, "FORMAT", AT(format_name), FOR(PRINT),
+         N_("with -p: text, json or stream-json")},
+	{"demo", 0, NULL, AT(intent.options.demo), FOR(TUI), N_("take a tour that needs no model")},
+	{"debug", 'd', NULL, AT(intent.options.debug), STARTERS,
+         N_("log each request to the model")},
+	{"session", 's', "ID", AT(intent.session), FOR(SEND) | FOR(PLAN) | FOR(TRACE),
+         N_("the session; default: this directory's latest")},
+	{"new", 0, NULL, AT(fresh), FOR(SEND), N_("send to a new session, and print its id")},
+	{"wait", 0, NULL, AT(wait), FOR(SEND), N_("stay until the session is idle")},
+	{"yes", 0, NULL, AT(yes), FOR(SEND) | FOR(PRINT), N_("confirm what a slash command asks")},
+	{"json", 0, NULL, AT(json), FOR(SESSIONS) | FOR(PLAN) | FOR(TRACE), N_("print JSON")},
+	{"help", 'h', NULL, AT(help), ANY, N_("print this help")},
+	{"version", 'V', NULL, AT(version), ANY, N_("print the version")},
+};
+
+static const struct {
+	const char *name, *usage, *help;
+} actions[] = {
+	[ACTION_TUI] = {NULL, "[PROMPT]", N_("work in the full-screen interface")},
+	[ACTION_PRINT] = {NULL, "-p [PROMPT]", N_("run one task; standard input is added to it")},
+	[ACTION_SEND] = {"send", "send TEXT", N_("send a message or slash command to a session")},
+	[ACTION_SESSIONS] = {"sessions", "sessions", N_("list the sessions")},
+	[ACTION_PLAN] = {"plan", "plan", N_("print a session's plan")},
+	[ACTION_TRACE] = {"trace", "trace", N_("print a session's events as JSON")},
+	[ACTION_STOP] = {"stop", "stop", N_("end the background engine")},
+};
+
+void
+args_print_help(void)
+{
+	struct buf out = {0};
+	char *term;
+
+	buf_adds(&out, _("Usage:\n"));
+	for (size_t i = 0; i < COUNT(actions); i++) {
+		term = xasprintf("tiller %s", actions[i].usage);
+		words_help_line(&out, term, actions[i].help);
+		free(term);
+	}
+	buf_adds(&out, _("\nOptions:\n"));
+	for (const struct flag *f = flags; f < flags + COUNT(flags); f++) {
+		if (f->letter != 0)
+			term = xasprintf("-%c, --%s %s", f->letter, f->name, str_or(f->value, ""));
+		else
+			term = xasprintf("--%s %s", f->name, str_or(f->value, ""));
+		words_help_line(&out, term, f->help);
+		free(term);
+	}
+	buf_adds(&out, _("\nThe manual is tiller(1) and tiller-config(5).\n"));
+	words_print(stdout, buf_str(&out));
+	buf_free(&out);
+}
+
+static int
+code_of(const struct flag *flag)
+{
+	return flag->letter != 0 ? flag->letter : LONG_ONLY + (int)(flag - flags);
+}
+
+static const struct flag *
+flag_of(int code)
+{
+	for (const struct flag *f = flags; f < flags + COUNT(flags); f++)
+		if (code_of(f) == code)
+			return f;
+	return NULL;
+}
+
+static bool
+take_flag(struct args *args, int code, char **argv, unsigned *seen, struct message *why)
+{
+	const struct flag *flag = flag_of(code == '?' || code == ':' ? optopt : code);
+	char letter[] = {'-', (char)optopt, '\0'};
+	void *member;
+
+	if (flag == NULL)
+		return message_set(why, N_("unknown option %s"),
+		                   optopt != 0 ? letter : argv[optind - 1]);
+	if (code == '?')
+		return message_set(why, N_("--%s takes no value"), flag->name);
+	if (flag->value != NULL && (code == ':' || *optarg == '\0'))
+		return message_set(why, N_("--%s needs a value"), flag->name);
+	member = (char *)args + flag->offset;
+	if (flag->value != NULL)
+		*(char **)member = optarg;
+	else
+		*(bool *)member = true;
+	*seen |= 1U << (flag - flags);
+	return true;
+}
+
+/* Operands after `--` are counted apart, since none of them can be a subcommand. */
+static bool
+scan(struct args *args, int argc, char **argv, struct strv *words, size_t *plain, unsigned *seen,
+     struct message *why)
+{
+	struct option longs[COUNT(flags) + 1] = {{0}};
+	struct buf shorts = {0};
+	bool ok = true;
+	int code;
+
+	buf_adds(&shorts, "-:");
+	for (size_t i = 0; i < COUNT(flags); i++) {
+		longs[i] = (struct option){flags[i].name, flags[i].value != NULL, NULL,
+		                           code_of(&flags[i])};
+		if (flags[i].letter != 0)
+			buf_addf(&shorts, "%c%s", flags[i].letter,
+			         flags[i].value != NULL ? ":" : "");
+	}
+	while (ok && (code = getopt_long(argc, argv, shorts.data, longs, NULL)) != -1)
+		if (code == 1)
+			strv_add(words, optarg);
+		else
+			ok = take_flag(args, code, argv, seen, why);
+	*plain = words->len;
+	for (int i = optind; i < argc; i++)
+		strv_add(words, argv[i]);
+	buf_free(&shorts);
+	return ok;
+}
+
+static bool
+check(struct args *args, unsigned seen, struct message *why)
+{
+	static const char *const formats[] = {"text", "json", "stream-json", NULL};
+	const struct intent *intent = &args->intent;
+	int format = str_index(formats, str_or(args->format_name, "text"));
+
+	for (size_t i = 0; i < COUNT(flags); i++)
+		if ((seen & (1U << i)) && !(flags[i].actions & (1U << args->action)))
+			return message_set(why, N_("--%s does not go with \"tiller %s\""),
+			                   flags[i].name, actions[args->action].usage);
+	if (format < 0)
+		return message_set(
+			why, N_("there is no output format \"%s\"; use text, json or stream-json"),
+			args->format_name);
+	args->format = (enum format)format;
+	if ((intent->session != NULL) + intent->latest + args->fresh + intent->options.demo > 1)
+		return message_set(why, N_("give only one of -c, -r, -s, --new and --demo"));
+	if (args->action > ACTION_SEND && intent->text != NULL)
+		return message_set(
+			why,
+			N_("\"tiller %s\" takes no text; to use these words as a prompt, quote them"),
+			actions[args->action].name);
+	if (args->action == ACTION_SEND && intent->text == NULL && !args->fresh && !args->wait)
+		return message_set(why, N_("there is nothing to send"));
+	return true;
+}
+
+bool
+args_parse(struct args *args, int argc, char **argv, struct message *why)
+{
+	struct strv words = {0};
+	unsigned seen = 0;
+	size_t plain, first = 0;
+	bool ok = scan(args, argc, argv, &words, &plain, &seen, why);
+
+	args->action = args->print ? ACTION_PRINT : ACTION_TUI;
+	for (size_t i = 0; i < COUNT(actions) && !args->print && plain > 0; i++)
+		if (str_eq(actions[i].name, words.items[0])) {
+			args->action = (enum action)i;
+			first = 1;
+		}
+	if (words.len > first)
+		args->intent.text = args->words = strv_join(&words, first, " ");
+	strv_free(&words);
+	return ok && (args->help || args->version || check(args, seen, why));
+}

@@ -1,0 +1,33 @@
+/*
+ * The command line. Flags and subcommands are each declared once, in args.c; parsing and --help
+ * follow from those tables.
+ */
+#ifndef CLIENT_CLI_ARGS_H
+#define CLIENT_CLI_ARGS_H
+
+#include "client/link.h"
+
+enum action {
+	ACTION_TUI,
+	ACTION_PRINT,
+	ACTION_SEND,
+	ACTION_SESSIONS,
+	ACTION_PLAN,
+	ACTION_TRACE,
+	ACTION_STOP
+};
+enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_STREAM_JSON };
+
+struct args {
+	enum action action;
+	struct intent intent;
+	enum format format;
+	char *format_name;
+	bool print, fresh, wait, yes, json, help, version;
+	char *words; /* the operands, joined; intent.text is the same */
+};
+
+bool args_parse(struct args *args, int argc, char **argv, struct message *why);
+void args_print_help(void);
+
+#endif

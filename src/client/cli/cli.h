@@ -1,0 +1,18 @@
+/*
+ * What tiller does without a screen. Each function returns the exit status.
+ */
+#ifndef CLIENT_CLI_CLI_H
+#define CLIENT_CLI_CLI_H
+
+#include "client/cli/args.h"
+
+/* task.c: `tiller -p` and `tiller send`. */
+int cli_task(const struct args *args);
+
+/* query.c */
+int cli_sessions(const struct args *args);
+int cli_plan(const struct args *args);
+int cli_trace(const struct args *args);
+int cli_stop(void);
+
+#endif

@@ -1,0 +1,141 @@
+#include "client/cli/remote.h"
+#include "base/signals.h"
+#include "base/spawn.h"
+#include "client/words.h"
+#include "protocol/reach.h"
+
+#define RETRY_MS 20
+
+/* Results beside exit statuses. */
+enum { MORE = -1, GONE = -2 };
+
+static int
+receive(struct remote *r, char **redirect)
+{
+	struct event event = {0};
+	const char *line;
+	int status = MORE;
+
+	while ((line = link_take(&r->wire, &event)) == NULL) {
+		struct pollfd waits[] = {wire_pollfd(&r->wire),
+		                         {.fd = r->signals, .events = POLLIN}};
+
+		if (r->wire.broken)
+			return GONE;
+		poll(waits, COUNT(waits), -1);
+		if (waits[1].revents != 0 && signals_next() != 0)
+			return EXIT_INTERRUPTED;
+		wire_flush(&r->wire);
+		wire_read(&r->wire);
+	}
+	r->stopped |= event.type == EVENT_BYE;
+	if (event.type == EVENT_DONE) {
+		status = EXIT_SUCCESS;
+	} else if (event.type == EVENT_ERROR) {
+		message_copy(&r->error, &event.message);
+		status = event.status == EXIT_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+	} else if (event.type == EVENT_REDIRECT && redirect != NULL) {
+		str_set(redirect, str_or(event.text, ""));
+	} else if (r->on_event != NULL) {
+		r->on_event(r->context, &event, line);
+	}
+	record_free(&event_schema, &event);
+	return status;
+}
+
+static int
+await(struct remote *r, char **redirect)
+{
+	int status;
+
+	while ((status = receive(r, redirect)) == MORE)
+		continue;
+	return status;
+}
+
+static int
+gone(struct remote *r)
+{
+	if (r->stopped)
+		message_set(&r->error, N_("the engine was stopped"));
+	else
+		link_lost(&r->error);
+	return EXIT_FAILURE;
+}
+
+static int
+greet(struct remote *r, const char *socket)
+{
+	int status = GONE;
+
+	for (int i = 0; i < LINK_TRIES && status == GONE; i++) {
+		if (link_connect(&r->wire, socket, &r->error)) {
+			link_hello(&r->wire);
+			status = await(r, NULL);
+		} else if (str_empty(socket)) {
+			return EXIT_FAILURE;
+		}
+		socket = NULL; /* if that engine has just left, the session is free again */
+	}
+	return status == GONE ? gone(r) : status;
+}
+
+int
+remote_start_private(struct remote *r)
+{
+	int fd = reach_private(&r->child, &r->error), status;
+
+	if (fd < 0)
+		return EXIT_FAILURE;
+	wire_open(&r->wire, fd);
+	link_hello(&r->wire);
+	return (status = await(r, NULL)) == GONE ? gone(r) : status;
+}
+
+int
+remote_ask(struct remote *r, const struct request *request)
+{
+	int status = r->wire.fd < 0 ? greet(r, NULL) : EXIT_SUCCESS;
+
+	for (int hops = 0; status == EXIT_SUCCESS; hops++) {
+		char *redirect = NULL;
+
+		link_send(&r->wire, request);
+		if ((status = await(r, &redirect)) == GONE)
+			status = gone(r);
+		if (redirect == NULL)
+			break;
+		poll(NULL, 0, hops * RETRY_MS);
+		if (hops < LINK_TRIES) {
+			status = greet(r, redirect);
+		} else {
+			message_set(
+				&r->error,
+				N_("the session is held by an engine that cannot be reached at %s"),
+				redirect);
+			status = EXIT_FAILURE;
+		}
+		free(redirect);
+	}
+	return status;
+}
+
+int
+remote_next(struct remote *r)
+{
+	int status = receive(r, NULL);
+
+	return status == GONE ? gone(r) : status == MORE ? EXIT_SUCCESS : status;
+}
+
+int
+remote_finish(struct remote *r, int status)
+{
+	if (status != EXIT_SUCCESS && r->error.id != NULL)
+		words_complain(&r->error);
+	wire_close(&r->wire);
+	if (r->child > 0)
+		spawn_wait(r->child);
+	message_free(&r->error);
+	return status;
+}

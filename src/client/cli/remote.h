@@ -1,0 +1,35 @@
+/*
+ * Talking to an engine one request at a time, for the programs that have no screen to keep alive.
+ */
+#ifndef CLIENT_CLI_REMOTE_H
+#define CLIENT_CLI_REMOTE_H
+
+#include "client/link.h"
+
+struct remote {
+	struct wire wire;
+	pid_t child;          /* a private engine; 0 for the background one */
+	int signals;          /* from signals_catch(), or -1 */
+	struct message error; /* why the last call failed */
+	bool stopped;         /* the engine said goodbye */
+
+	/* Gets every event but `done` and `error`, with its line. */
+	void (*on_event)(void *context, const struct event *event, const char *line);
+	void *context;
+};
+
+#define REMOTE_INIT .wire = {.fd = -1}, .signals = -1
+
+/* These return an exit status: 0, EXIT_INTERRUPTED after a signal, or a failure's. */
+int remote_start_private(struct remote *remote);
+
+/* Connects if need be, follows redirects, and waits for the answer. */
+int remote_ask(struct remote *remote, const struct request *request);
+
+/* Waits for one event. */
+int remote_next(struct remote *remote);
+
+/* Reports remote->error if status is a failure, waits for a private engine, and returns status. */
+int remote_finish(struct remote *remote, int status);
+
+#endif

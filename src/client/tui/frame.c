@@ -1,0 +1,113 @@
+#include "client/tui/frame.h"
+#include "client/tui/terminal.h"
+
+/* Below WIDE columns the side panes show only when asked for. */
+enum { WIDE = 100, MESSAGES_MIN = 30, INPUT_ROWS_MAX = 10, BIG_CHANGE_ROWS = 4 };
+
+static int
+clamp(int value, int low, int high)
+{
+	return MAX(MIN(value, high), low);
+}
+
+static int
+take(int *left, int wanted)
+{
+	int taken = clamp(wanted, 0, *left);
+
+	*left -= taken;
+	return taken;
+}
+
+static void
+place_sides(struct layout *layout, const struct tui *t, struct rect body)
+{
+	bool wide = body.width >= WIDE;
+	bool sessions = wide || t->focus == VIEW_SESSIONS;
+	bool plan = t->focus == VIEW_PLAN || (t->mirror.plan.steps.len > 0 &&
+	                                      wide != t->plan_toggled && (wide || !sessions));
+	int left = sessions ? clamp(body.width / 6, wide ? 22 : 30, 32) : 0,
+	    right = plan ? clamp(body.width / 4, 32, 48) : 0;
+	int middle = body.width - left - right - sessions - plan;
+
+	if (middle < MESSAGES_MIN && (sessions || plan)) {
+		layout->views[plan ? VIEW_PLAN : VIEW_SESSIONS] = body;
+		return;
+	}
+	layout->views[VIEW_SESSIONS] = (struct rect){body.y, 0, body.height, left};
+	layout->views[VIEW_MESSAGES] = (struct rect){body.y, left + sessions, body.height, middle};
+	layout->views[VIEW_PLAN] = (struct rect){body.y, body.width - right, body.height, right};
+}
+
+/* Rows are given out in order of need, so that every size down to one cell has a layout. */
+static struct layout
+lay_out(struct tui *t, int rows, int columns)
+{
+	struct layout layout = {0};
+	int left = rows, input = take(&left, 1), status = take(&left, rows >= 4);
+	int question = take(&left, MIN(question_height(t, columns), MAX(rows * 3 / 5, 3))),
+	    body = take(&left, 1);
+	int bottom = take(&left, rows >= 8), top = take(&left, rows >= 10),
+	    header = take(&left, rows >= 10), y = 0;
+
+	input += take(&left, MIN(input_height(t, columns), MIN(INPUT_ROWS_MAX, rows / 3)) - 1);
+	body += left;
+	layout.bars[BAR_HEADER] = (struct rect){y, 0, header, columns};
+	layout.bars[BAR_TOP_RULE] = (struct rect){y += header, 0, top, columns};
+	place_sides(&layout, t, (struct rect){y += top, 0, body, columns});
+	layout.bars[BAR_BOTTOM_RULE] = (struct rect){y += body, 0, bottom, columns};
+	layout.views[VIEW_QUESTION] = (struct rect){y += bottom, 0, question, columns};
+	layout.views[VIEW_INPUT] = (struct rect){y += question, 0, input, columns};
+	layout.bars[BAR_STATUS] = (struct rect){y + input, 0, status, columns};
+	return layout;
+}
+
+static void
+adopt(struct frame *frame, struct tui *t, const struct layout *layout)
+{
+	struct rect middle = layout->views[VIEW_MESSAGES];
+
+	frame->layout = *layout;
+	terminal_clear(t->repaint);
+	t->repaint = false;
+	for (int i = 0; i < VIEWS; i++)
+		pane_place(&t->panes[i], layout->views[i]);
+	for (int i = 0; i < BARS; i++)
+		pane_place(&frame->bars[i], layout->bars[i]);
+	if (middle.x > 0)
+		pane_draw_bar(middle.y, middle.x - 1, middle.height);
+	if (middle.x + middle.width < frame->columns)
+		pane_draw_bar(middle.y, middle.x + middle.width, middle.height);
+}
+
+void
+frame_draw(struct frame *frame, struct tui *t)
+{
+	struct layout layout;
+	int changed = 0;
+
+	if (t->repaint)
+		terminal_measure(&frame->rows, &frame->columns);
+	layout = lay_out(t, frame->rows, frame->columns);
+	if (t->repaint || memcmp(&layout, &frame->layout, sizeof layout) != 0)
+		adopt(frame, t, &layout);
+	for (int i = 0; i < VIEWS; i++) {
+		struct pane *pane = &t->panes[i];
+
+		pane->changed = 0;
+		if (pane->rect.height > 0)
+			views[i]->draw(t, pane);
+		pane_finish(pane);
+		changed += pane->changed;
+	}
+	bars_draw(frame, t);
+	terminal_show(t->input.cursor_y, t->input.cursor_x, t->focus == VIEW_INPUT,
+	              frame->can_sync && changed >= BIG_CHANGE_ROWS);
+}
+
+void
+frame_free(struct frame *frame)
+{
+	for (int i = 0; i < BARS; i++)
+		pane_free(&frame->bars[i]);
+}

@@ -1,0 +1,104 @@
+#include "client/tui/mirror.h"
+#include "base/sys.h"
+
+bool
+mirror_is_asking(const struct mirror *m)
+{
+	return m->question.type == EVENT_APPROVAL || m->question.type == EVENT_CONFIRM;
+}
+
+void
+mirror_drop_question(struct mirror *m)
+{
+	record_free(&event_schema, &m->question);
+}
+
+const struct session_info *
+mirror_session(const struct mirror *m)
+{
+	VEC_EACH (session, &m->sessions)
+		if (str_eq(session->id, m->opened.session))
+			return session;
+	return NULL;
+}
+
+static void
+forget_session(struct mirror *m)
+{
+	record_free(&event_schema, &m->opened);
+	record_free(&plan_schema, &m->plan);
+	transcript_clear(&m->transcript);
+	mirror_drop_question(m);
+	m->context_tokens = 0;
+	m->stored = m->partial = false;
+}
+
+static void
+group_sessions(struct mirror *m, const session_list *sessions)
+{
+	record_free_list(&session_info_schema, &m->sessions);
+	VEC_EACH (session, sessions) {
+		size_t at = m->sessions.len;
+
+		while (at > 0 && !str_eq(m->sessions.items[at - 1].dir, session->dir))
+			at--;
+		record_copy(&session_info_schema,
+		            VEC_INSERT(&m->sessions, at > 0 ? at : m->sessions.len), session);
+	}
+}
+
+static void
+set_state(struct mirror *m, enum session_state state)
+{
+	if (state == SESSION_RUNNING && !session_state_is_busy(m->state))
+		m->since = sys_tick_ms();
+	if (state != SESSION_WAITING && m->question.type == EVENT_APPROVAL)
+		mirror_drop_question(m);
+	m->state = state;
+}
+
+void
+mirror_apply(struct mirror *m, const struct event *event)
+{
+	switch (event->type) {
+	case EVENT_OPENED:
+		forget_session(m);
+		record_copy(&event_schema, &m->opened, event);
+		m->since = sys_tick_ms();
+		m->state = event->state;
+		break;
+	case EVENT_STATE:
+		set_state(m, event->state);
+		break;
+	case EVENT_MORE:
+		m->partial = true;
+		break;
+	case EVENT_SESSIONS:
+		group_sessions(m, &event->sessions);
+		break;
+	case EVENT_PLAN:
+		record_free(&plan_schema, &m->plan);
+		record_copy(&plan_schema, &m->plan, &event->plan);
+		break;
+	case EVENT_APPROVAL:
+	case EVENT_CONFIRM:
+		mirror_drop_question(m);
+		record_copy(&event_schema, &m->question, event);
+		break;
+	case EVENT_REPLY:
+		if (event->input_tokens > 0)
+			m->context_tokens = event->input_tokens + event->output_tokens;
+		break;
+	default:
+		break;
+	}
+	m->stored |= event->seq > 0 || mirror_session(m) != NULL;
+	transcript_apply(&m->transcript, event);
+}
+
+void
+mirror_free(struct mirror *m)
+{
+	forget_session(m);
+	record_free_list(&session_info_schema, &m->sessions);
+}

@@ -1,0 +1,33 @@
+/*
+ * What the engine has said, kept for the views to draw. Only events change it. Pure.
+ */
+#ifndef CLIENT_TUI_MIRROR_H
+#define CLIENT_TUI_MIRROR_H
+
+#include "client/tui/transcript.h"
+
+/* All zeroes is an empty mirror. */
+struct mirror {
+	struct event
+		opened; /* the session's id, directory, model and mode; empty until it is open */
+	enum session_state state;
+	int64_t since; /* when it began to work */
+	int64_t context_tokens;
+	bool stored;  /* it has an event in the log, so it can be opened again */
+	bool partial; /* there is more before the transcript's start */
+	struct transcript transcript;
+	struct plan plan;
+	struct event question; /* an approval or a confirmation, if its type says so */
+	session_list sessions; /* by project, the latest first */
+};
+
+void mirror_apply(struct mirror *mirror, const struct event *event);
+void mirror_free(struct mirror *mirror);
+
+bool mirror_is_asking(const struct mirror *mirror);
+void mirror_drop_question(struct mirror *mirror);
+
+/* The open session's row in `sessions`, or NULL. */
+const struct session_info *mirror_session(const struct mirror *mirror);
+
+#endif

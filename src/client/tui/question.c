@@ -1,0 +1,160 @@
+/* An approval or a confirmation, shown whole above the input. */
+#include "base/sys.h"
+#include "client/i18n.h"
+#include "client/tui/view.h"
+
+/* A key that is already on its way must not answer a question that nobody has read. */
+enum { AFTER_ASKING_MS = 300, AFTER_TYPING_MS = 700, MARGIN = 1, FRAME_ROWS = 2 };
+
+void
+question_arrived(struct tui *t, const char *command)
+{
+	const struct event *question = &t->mirror.question;
+	struct buf text = {0};
+
+	if (question->type == EVENT_CONFIRM)
+		i18n_add(&text, &question->message);
+	buf_adds(&text, question->text);
+	t->question.diff_from = question->type == EVENT_APPROVAL ? text.len : SIZE_MAX;
+	buf_addf(&text, "\n%s", str_or(question->detail, ""));
+	sheet_set(&t->question.body, text.data);
+	str_set(&t->question.command, command);
+	t->question.top = 0;
+	t->question.asked_at = sys_tick_ms();
+	if (t->focus == VIEW_QUESTION)
+		focus_set(t, VIEW_INPUT);
+	buf_free(&text);
+}
+
+int
+question_take_focus(struct tui *t)
+{
+	int64_t due = MAX(t->question.asked_at + AFTER_ASKING_MS, t->typed_at + AFTER_TYPING_MS);
+
+	if (!mirror_is_asking(&t->mirror) && t->focus == VIEW_QUESTION)
+		focus_set(t, VIEW_INPUT);
+	if (!mirror_is_asking(&t->mirror) || t->question.asked_at == 0 || t->focus != VIEW_INPUT ||
+	    t->input.editor.sheet.text.len > 0)
+		return -1;
+	if (sys_timeout(due) > 0)
+		return sys_timeout(due);
+	focus_set(t, VIEW_QUESTION);
+	return -1;
+}
+
+int
+question_height(struct tui *t, int width)
+{
+	if (!mirror_is_asking(&t->mirror))
+		return 0;
+	return (int)sheet_wrap(&t->question.body, MAX(width - 2 * MARGIN, 1)) + FRAME_ROWS;
+}
+
+static void
+answer(struct tui *t, int yes)
+{
+	if (t->mirror.question.type == EVENT_APPROVAL)
+		uplink_answer(&t->uplink, t->mirror.question.id, yes);
+	else if (yes && t->question.command != NULL)
+		uplink_send(&t->uplink, t->question.command, false, true);
+	mirror_drop_question(&t->mirror);
+	focus_set(t, VIEW_INPUT);
+}
+
+static void
+explain(struct tui *t, UNUSED int unused)
+{
+	if (t->mirror.question.type == EVENT_APPROVAL)
+		input_prefill(t, "/deny ");
+}
+
+static void
+scroll_by(struct tui *t, int rows)
+{
+	t->question.top += rows;
+}
+
+static void
+page(struct tui *t, int direction)
+{
+	scroll_by(t, direction * MAX(t->panes[VIEW_QUESTION].rect.height - FRAME_ROWS - 1, 1));
+}
+
+static const struct binding bindings[] = {
+	{{'y'}, answer, true, N_("yes, this once")},  {{'n'}, answer, false, N_("no")},
+	{{'r'}, explain, 0, N_("no, with a reason")}, {{K_UP}, scroll_by, -1, N_("scroll up")},
+	{{K_DOWN}, scroll_by, 1, N_("scroll down")},  {{K_PAGE_UP}, page, -1, N_("a page up")},
+	{{K_PAGE_DOWN}, page, 1, N_("a page down")},  {{0}, NULL, 0, NULL},
+};
+
+static void
+draw_heading(const struct event *question, struct pane *pane)
+{
+	struct buf reason = {0};
+
+	if (question->type == EVENT_APPROVAL) {
+		pane_add(pane, STYLE_PLAIN, " ");
+		pane_addf(pane, STYLE_WARN, _("Allow %s?"), str_or(question->name, ""));
+		i18n_add(&reason, &question->message);
+		pane_addf(pane, STYLE_DIM, "  %s", buf_str(&reason));
+	} else {
+		pane_addf(pane, STYLE_WARN, " %s", _("Please confirm"));
+	}
+	pane_end_row(pane, false);
+	buf_free(&reason);
+}
+
+static void
+draw_choices(const struct tui *t, struct pane *pane, int below)
+{
+	if (t->focus != VIEW_QUESTION)
+		pane_addf(pane, STYLE_DIM, " %s", _("Tab comes here to answer"));
+	else if (t->mirror.question.type == EVENT_APPROVAL)
+		pane_addf(pane, STYLE_WARN, " %s",
+		          _("y allow   n refuse   r refuse with a reason"));
+	else
+		pane_addf(pane, STYLE_WARN, " %s", _("y yes   n no"));
+	pane_align_right(pane);
+	if (below > 0)
+		pane_addf(pane, STYLE_WARN,
+		          ngettext(" %d more line below ", " %d more lines below ",
+		                   (unsigned long)below),
+		          below);
+	pane_end_row(pane, false);
+}
+
+static void
+draw(struct tui *t, struct pane *pane)
+{
+	const struct sheet *body = &t->question.body;
+	int count = question_height(t, pane->rect.width) - FRAME_ROWS,
+	    room = MAX(pane->rect.height - FRAME_ROWS, 0);
+
+	t->question.top = MAX(MIN(t->question.top, count - room), 0);
+	draw_heading(&t->mirror.question, pane);
+	for (int i = t->question.top; i < MIN(count, t->question.top + room); i++) {
+		const struct sheet_line *line = &body->lines.items[i];
+
+		pane_add(pane, STYLE_PLAIN, " ");
+		pane_add_line(pane,
+		              line->start > t->question.diff_from ? pane_diff_style(line->lead)
+		                                                  : STYLE_BOLD,
+		              body, (size_t)i);
+		pane_end_row(pane, false);
+	}
+	draw_choices(t, pane, count - room - t->question.top);
+}
+
+static void
+enter(struct tui *t)
+{
+	t->question.asked_at = 0;
+}
+
+const struct view question_view = {
+	.title = N_("At a question:"),
+	.hint = N_("tab next pane"),
+	.bindings = bindings,
+	.draw = draw,
+	.enter = enter,
+};

@@ -1,0 +1,117 @@
+#include "client/words.h"
+#include "base/text.h"
+#include "client/i18n.h"
+
+#define HELP_COLUMN 26
+
+const char *
+words_session_state(enum session_state state)
+{
+	switch (state) {
+	case SESSION_RUNNING:
+		return _("running");
+	case SESSION_WAITING:
+		return _("waiting");
+	case SESSION_STOPPED:
+		return _("stopped");
+	case SESSION_FAILED:
+		return _("failed");
+	default:
+		return _("idle");
+	}
+}
+
+void
+words_plan(struct buf *out, const struct plan *plan)
+{
+	static const char *const states[] = {N_("pending"), N_("in progress"), N_("done"),
+	                                     N_("failed"),  N_("skipped"),     N_("cancelled")};
+
+	VEC_EACH (step, &plan->steps)
+		buf_addf(out, "%*s%s [%s] %s\n", (int)step->depth * 2, "", step->id,
+		         _(states[step->state]), step->title);
+	VEC_EACH (edit, &plan->staged) {
+		char *command = edit_command(edit);
+
+		buf_addf(out, "%s (%s)\n", command, _("staged"));
+		free(command);
+	}
+}
+
+void
+words_sessions(struct buf *out, const session_list *sessions)
+{
+	VEC_EACH (session, sessions)
+		buf_addf(out, "%s  %-7s  %s  (%s)\n", session->id,
+		         words_session_state(session->state),
+		         str_or(session->title, _("new session")), session->dir);
+}
+
+void
+words_help_line(struct buf *out, const char *term, const char *meaning)
+{
+	if (strlen(term) > HELP_COLUMN - 2)
+		buf_addf(out, "  %s\n  %*s%s\n", term, HELP_COLUMN, "", _(meaning));
+	else
+		buf_addf(out, "  %-*s%s\n", HELP_COLUMN, term, _(meaning));
+}
+
+void
+words_command(struct buf *out, const struct command_info *command)
+{
+	char *term = xasprintf("/%s %s", command->name, str_or(command->usage, ""));
+
+	words_help_line(out, term, command->help);
+	free(term);
+}
+
+void
+words_say(struct buf *out, const struct event *say)
+{
+	i18n_add(out, &say->message);
+	buf_adds(out, say->commands.len > 0 ? _("Commands:\n") : NULL);
+	VEC_EACH (command, &say->commands)
+		words_command(out, command);
+	words_sessions(out, &say->sessions);
+	words_plan(out, &say->plan);
+}
+
+void
+words_print(FILE *stream, const char *text)
+{
+	struct buf out = {0};
+
+	if (stream == stderr || isatty(fileno(stream)))
+		text_visible(&out, text);
+	else
+		buf_adds(&out, text);
+	if (out.len > 0 && out.data[out.len - 1] != '\n')
+		buf_addc(&out, '\n');
+	fwrite(buf_str(&out), 1, out.len, stream);
+	fflush(stream);
+	buf_free(&out);
+}
+
+void
+words_complain(const struct message *message)
+{
+	struct buf line = {0};
+
+	buf_adds(&line, "tiller: ");
+	i18n_add(&line, message);
+	words_print(stderr, buf_str(&line));
+	buf_free(&line);
+}
+
+void
+words_complainf(const char *id, ...)
+{
+	struct message message = {0};
+	va_list ap;
+
+	va_start(ap, id);
+	message_vset(&message, id, ap);
+	va_end(ap);
+	words_complain(&message);
+	message_free(&message);
+}
