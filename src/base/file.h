@@ -17,7 +17,7 @@ bool file_read(const char *path, struct buf *out, struct message *why);
 /* Reads a file that a person wrote, of at most max bytes, through text_normalise(). */
 bool file_read_text(const char *path, size_t max, struct buf *out, struct message *why);
 
-/* Replaces or creates a file and its directories, keeping its links, owner and mode. */
+/* Replaces or creates an absolute path and its directories, keeping its links, owner and mode. */
 bool file_write(const char *path, const char *data, size_t len, struct message *why);
 
 bool file_make_directories(const char *path, mode_t mode, struct message *why);

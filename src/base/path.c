@@ -17,12 +17,13 @@ path_absolute(const char *dir, const char *home, const char *path)
 	return xasprintf("%s/%s", str_eq(dir, "/") ? "" : dir, path);
 }
 
-/* Walks path a name at a time, following at most `links` symbolic links. */
+/* Walks path a name at a time. */
 static char *
-walk(const char *path, int links)
+walk(const char *path, bool follow)
 {
 	struct buf done = {0}, rest = {0};
 	char target[PATH_MAX];
+	int links = 0;
 
 	buf_adds(&rest, path);
 	for (size_t at = 0; at < rest.len;) {
@@ -37,8 +38,13 @@ walk(const char *path, int links)
 			continue;
 		buf_addc(&done, '/');
 		buf_add(&done, name, len);
-		if (links > 0 && (got = readlink(done.data, target, sizeof target)) > 0) {
-			links--;
+		if (follow && (got = readlink(done.data, target, sizeof target)) > 0) {
+			/* The kernel refuses the whole path, but would follow what is left of it.
+			 */
+			if (++links > LINKS_MAX) {
+				buf_splice(&done, 0, done.len, path, strlen(path));
+				break;
+			}
 			buf_truncate(&done, target[0] == '/' ? 0 : parent);
 			buf_splice(&rest, 0, at, target, (size_t)got);
 			at = 0;
@@ -53,13 +59,13 @@ walk(const char *path, int links)
 char *
 path_tidy(const char *path)
 {
-	return walk(path, 0);
+	return walk(path, false);
 }
 
 char *
 path_resolve(const char *path)
 {
-	return walk(path, LINKS_MAX);
+	return walk(path, true);
 }
 
 char *

@@ -12,7 +12,10 @@ char *path_absolute(const char *dir, const char *home, const char *path);
 /* An absolute path without `.`, `..` and doubled slashes, by spelling alone. */
 char *path_tidy(const char *path);
 
-/* Where an absolute path really leads, following links, whether or not its end exists. */
+/*
+ * Where an absolute path really leads, following links, whether or not its end exists. One with
+ * too many links to be opened comes back as it is.
+ */
 char *path_resolve(const char *path);
 
 char *path_parent(const char *path);
