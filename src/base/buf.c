@@ -87,6 +87,12 @@ buf_replace(struct buf *b, const char *old, const char *with)
 		at = found + len;
 	}
 	buf_add(&out, at, (size_t)(end - at));
+	if (out.overflow) {
+		b->overflow = true;
+		buf_free(&out);
+		return;
+	}
+	out.overflow = b->overflow;
 	buf_free(b);
 	*b = out;
 }
