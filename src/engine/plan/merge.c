@@ -24,11 +24,12 @@ flatten(struct merge *m, const entry_list *entries, int parent)
 
 	VEC_EACH (entry, entries) {
 		int self = (int)m->items.len;
+		char *title = text_summary(entry->title, PLAN_TITLE_MAX);
 
 		*VEC_PUSH(&m->items) = (struct item){
 			.entry = entry,
-			.title = text_summary(entry->title, PLAN_TITLE_MAX),
-			.key = utf8_fold(entry->title),
+			.title = title,
+			.key = utf8_fold(title),
 			.parent = parent,
 			.previous = previous,
 		};
@@ -103,6 +104,7 @@ matches(const struct merge *m, const struct item *item, int at, enum pass pass)
 		return same;
 	case BY_TITLE_AND_PARENT:
 		return str_eq(item->key, m->keys.items[at]) &&
+		       (item->parent < 0 || step_of(m, item->parent) >= 0) &&
 		       plan_parent(m->plan, at) == step_of(m, item->parent);
 	case BY_TITLE:
 		return str_eq(item->key, m->keys.items[at]);
@@ -137,13 +139,19 @@ merge_recognises(const struct plan *plan, const entry_list *entries)
 	return any;
 }
 
-static bool
-is_barred(const struct plan *plan, int at)
+/* The state that a new child starts in: children must not reopen what was skipped or cancelled. */
+static enum step_state
+state_under(const struct plan *plan, int at)
 {
-	for (; at >= 0; at = plan_parent(plan, at))
-		if (plan->steps.items[at].barred || plan->steps.items[at].state == STEP_SKIPPED)
-			return true;
-	return false;
+	for (; at >= 0; at = plan_parent(plan, at)) {
+		const struct step *step = &plan->steps.items[at];
+
+		if (step->state == STEP_CANCELLED)
+			return STEP_CANCELLED;
+		if (step->barred || step->state == STEP_SKIPPED)
+			return STEP_SKIPPED;
+	}
+	return STEP_PENDING;
 }
 
 /* The step of the nearest enclosing entry that has one. */
@@ -191,21 +199,21 @@ place(struct merge *m, struct item *item)
 	int parent = parent_for(m, item), to = place_for(m, item, parent),
 	    at = plan_find(plan, item->id);
 	int64_t depth = parent >= 0 ? plan->steps.items[parent].depth + 1 : 0;
-	bool barred = is_barred(plan, parent);
+	enum step_state state = state_under(plan, parent);
 	struct step *step;
 
 	if (at < 0) {
 		if (is_empty_heading(m, item))
 			return;
 		step = plan_insert(plan, to, depth, plan_new_id(plan), item->title);
-		step->state = barred ? STEP_SKIPPED : STEP_PENDING;
+		step->state = state;
 		item->id = step->id;
 		return;
 	}
 	step = &plan->steps.items[at];
 	if (!step->worded && step_is_open(step) && !has_title(step, item->key))
 		plan_retitle(step, item->title);
-	if (plan->ordered || barred || plan_contains(plan, at, parent))
+	if (plan->ordered || state != STEP_PENDING || plan_contains(plan, at, parent))
 		return;
 	if (plan_parent(plan, at) != parent || plan_end(plan, at) < to)
 		plan_move(plan, at, to, depth);
