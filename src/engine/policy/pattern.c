@@ -36,6 +36,18 @@ add_class(struct buf *regex, const char *p)
 	return end;
 }
 
+/* Does the brace at p have a partner? */
+static bool
+is_closed(const char *p)
+{
+	for (int open = 0; *p != '\0'; p++)
+		if (*p == '\\' && p[1] != '\0')
+			p++;
+		else if ((open += (*p == '{') - (*p == '}')) == 0)
+			return true;
+	return false;
+}
+
 /* Translates what is special only in paths, and returns its last byte; NULL for anything else. */
 static const char *
 add_path_syntax(struct buf *regex, const char *p, int *braces)
@@ -52,7 +64,7 @@ add_path_syntax(struct buf *regex, const char *p, int *braces)
 		return add_class(regex, p);
 	if (*p == '*' || *p == '?')
 		buf_adds(regex, *p == '*' ? "[^/]*" : "[^/]");
-	else if (*p == '{' && strchr(p, '}') != NULL)
+	else if (*p == '{' && is_closed(p))
 		buf_adds(regex, "(?:"), ++*braces;
 	else if (*p == '}' && *braces > 0)
 		buf_addc(regex, ')'), --*braces;

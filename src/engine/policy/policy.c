@@ -95,10 +95,13 @@ apply_command_rules(struct trial *t, const char *command)
 
 /* Files through which an edit could run code or widen the agent's own rights. */
 static bool
-is_sensitive(const char *path)
+is_sensitive(const char *inside)
 {
-	return strstr(path, "/.git/") != NULL || strstr(path, "/.tiller/") != NULL ||
-	       str_ends(path, "/.git");
+	char *path = xasprintf("/%s/", inside);
+	bool found = strstr(path, "/.git/") != NULL || strstr(path, "/.tiller/") != NULL;
+
+	free(path);
+	return found;
 }
 
 static void
@@ -113,7 +116,7 @@ judge_path(struct trial *t, const char *tool, enum access access, const char *di
 	else if (!allowed && inside == NULL)
 		object(t, VERDICT_ASK, N_("%s is outside the workspace"), where.real);
 	else if (!allowed && access == ACCESS_WRITE &&
-	         (t->policy->mode != MODE_AUTO || is_sensitive(inside - 1)))
+	         (t->policy->mode != MODE_AUTO || is_sensitive(inside)))
 		object(t, VERDICT_ASK, N_("no rule allows writing %s"), inside);
 	location_free(&where);
 }
@@ -150,6 +153,27 @@ follow_cd(struct trial *t, const char *target)
 
 static void judge_line(struct trial *t, const char *text);
 
+/* A shell's script is the first word after -c that is no option. */
+static void
+judge_script(struct trial *t, const struct strv *words, size_t at)
+{
+	bool next = false;
+
+	for (; at < words->len; at++) {
+		const char *word = words->items[at];
+
+		if (str_starts(word, "--"))
+			continue;
+		if (*word == '-' || *word == '+') {
+			next |= strchr(word, 'c') != NULL;
+			at += strpbrk(word, "oO") != NULL; /* as in -eo pipefail */
+		} else if (next) {
+			judge_line(t, word);
+			next = false;
+		}
+	}
+}
+
 /* Restrictions also see through a path, assignments and wrappers to the command at words[at]. */
 static void
 judge_wrapped(struct trial *t, const struct strv *words, size_t at)
@@ -163,10 +187,8 @@ judge_wrapped(struct trial *t, const struct strv *words, size_t at)
 		follow_cd(t, words->items[at + 1]);
 	if (str_eq(name, "eval"))
 		judge_line(t, arguments);
-	for (size_t i = at + 1; str_listed(SHELLS, name) && i + 1 < words->len; i++)
-		if (*words->items[i] == '-' && words->items[i][1] != '-' &&
-		    strchr(words->items[i], 'c'))
-			judge_line(t, words->items[i + 1]);
+	if (str_listed(SHELLS, name))
+		judge_script(t, words, at + 1);
 	free(arguments);
 	free(text);
 }
@@ -175,15 +197,21 @@ static void
 judge_words(struct trial *t, const struct strv *words, size_t first)
 {
 	const char *name = first < words->len ? path_name(words->items[first]) : "";
-	size_t last = MIN(words->len, first + (str_listed(WRAPPERS, name) ? WRAPPED_WORDS_MAX : 1));
+	bool wraps = str_listed(WRAPPERS, name);
+	size_t last = first + (wraps ? WRAPPED_WORDS_MAX : 1);
 	char *text = strv_join(words, 0, " "), *shown = text_summary(text, SHOWN_MAX);
 	bool allowed = apply_command_rules(t, text);
 
 	for (size_t i = 0; i < words->len; i++)
 		if (i != first)
 			judge_operand(t, words->items[i], !str_listed(READERS, name));
-	for (size_t i = first; i < last; i++)
-		judge_wrapped(t, words, i);
+	for (size_t i = first; i < words->len; i++) {
+		if (i < last)
+			judge_wrapped(t, words, i);
+		/* find's own words can be many, and its command comes after them. */
+		if (wraps && str_listed("-exec -execdir -ok -okdir", words->items[i]))
+			last = i + 1 + WRAPPED_WORDS_MAX;
+	}
 	if (!allowed)
 		object(t, VERDICT_ASK, N_("no rule allows: %s"), shown);
 	free(text);

@@ -287,6 +287,8 @@ parse_target(struct parser *p, const char *operator, struct shell_command * comm
 	} else if (strchr(operator, '>') == NULL) {
 		strv_add(&command->reads, target);
 	} else {
+		if (str_eq(operator, "<>"))
+			strv_add(&command->reads, target);
 		strv_add(&command->writes, target);
 		command->blind_write |= w.dynamic;
 	}
