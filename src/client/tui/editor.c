@@ -20,19 +20,39 @@ editor_locate(struct editor *e, size_t *line, int *column)
 	*column = text_width(buf_str(&e->sheet.text) + start, e->cursor - start);
 }
 
+/* The start of the grapheme that holds the byte at `at`, searching from a character before it. */
+static size_t
+grapheme_at(const struct buf *text, size_t from, size_t at)
+{
+	size_t start = utf8_grapheme_before(text->data, from), next;
+
+	while (start < at &&
+	       (next = start + utf8_grapheme(text->data + start, text->len - start)) <= at)
+		start = next;
+	return start;
+}
+
 static size_t
 vertical_target(struct editor *e, bool up)
 {
+	const char *text = buf_str(&e->sheet.text);
 	const struct sheet_line *target;
-	size_t line;
+	size_t line, at, end = e->sheet.text.len;
 	int column;
 
 	editor_locate(e, &line, &column);
 	if (up ? line == 0 : line + 1 == e->sheet.lines.len)
-		return up ? 0 : e->sheet.text.len;
+		return up ? 0 : end;
 	target = &e->sheet.lines.items[up ? line - 1 : line + 1];
-	return target->start +
-	       text_fit(buf_str(&e->sheet.text) + target->start, target->len, column);
+	at = target->start + text_fit(text + target->start, target->len, column);
+
+	/* Just past the end of a wrapped line is already the next one. */
+	if (target != VEC_LAST(&e->sheet.lines))
+		at = MIN(at, target[1].start - 1);
+	at = grapheme_at(&e->sheet.text, target->start, at);
+
+	/* A line can start inside the grapheme that the cursor is on. */
+	return up || at > e->cursor || at == end ? at : at + utf8_grapheme(text + at, end - at);
 }
 
 static bool

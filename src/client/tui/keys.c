@@ -98,6 +98,9 @@ decode_sequence(const char *s, size_t len, int *key)
 			end++;
 		*key = from_csi(s + 2, s[end]);
 	}
+	/* A control character is a key of its own, or starts the next sequence. */
+	if (end < len && (s[1] == 'O' || s[1] == '[') && iscntrl((unsigned char)s[end]))
+		return end;
 	return end < len ? end + 1 : len > SEQUENCE_MAX ? len : 0;
 }
 
