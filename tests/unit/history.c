@@ -1,0 +1,130 @@
+#include "engine/model/chat.h"
+#include "unit.h"
+
+#define APPLY(history, kind, ...) \
+	history_apply(history, &(struct event){.type = (kind), __VA_ARGS__})
+
+/* A reply with one call for each letter of `ids`. */
+static void
+reply_with_calls(struct history *history, const char *ids)
+{
+	struct event event = {.type = EVENT_REPLY, .outcome = OUTCOME_OK, .text = " \n"};
+
+	for (; *ids != '\0'; ids++)
+		*VEC_PUSH(&event.calls) = (struct call){
+			.id = xstrndup(ids, 1), .name = xstrdup("f"), .arguments = xstrdup("{}")};
+	history_apply(history, &event);
+	record_free_list(&call_schema, &event.calls);
+}
+
+/* Frees the history. */
+static char *
+conversation(struct history *history)
+{
+	static const char *const roles[] = {"user", "model"};
+	struct buf out = {0};
+
+	VEC_EACH (said, &history->utterances)
+		buf_addf(&out, "%s(%.16s)",
+		         said->role == ROLE_TOOL ? said->call_id : roles[said->role],
+		         str_or(said->text, ""));
+	history_free(history);
+	return buf_detach(&out);
+}
+
+TEST(every_call_gets_exactly_one_result)
+{
+	struct history history = {0};
+
+	reply_with_calls(&history, "abcd");
+	APPLY(&history, EVENT_RESULT, .id = "a", .text = "one");
+	APPLY(&history, EVENT_RESULT, .id = "a", .text = "again");
+	APPLY(&history, EVENT_RESULT, .id = "z", .text = "stray");
+	APPLY(&history, EVENT_RESULT, .id = "b", .outcome = OUTCOME_INTERRUPTED);
+	APPLY(&history, EVENT_RESULT, .id = "c", .outcome = OUTCOME_NOT_RUN);
+	APPLY(&history, EVENT_DELIVER, .text = "next");
+	assert_true(history_has_call(&history, "d"));
+	assert_false(history_has_call(&history, "z"));
+	assert_text(conversation(&history),
+	            "model()a(one)b([interrupted by )c([not run])d([outcome unknown)user(next)");
+}
+
+TEST(message_typed_during_a_call_waits_for_its_result)
+{
+	struct history history = {0};
+
+	reply_with_calls(&history, "a");
+	APPLY(&history, EVENT_USER, .text = "one");
+	APPLY(&history, EVENT_RESULT, .id = "a", .outcome = OUTCOME_OK, .text = "\n");
+	APPLY(&history, EVENT_DELIVER, .text = "note");
+	assert_text(conversation(&history), "model()a((no output))user(one\n\nnote)");
+}
+
+TEST(blank_failed_and_dropped_messages_are_left_out)
+{
+	struct history history = {0};
+
+	APPLY(&history, EVENT_USER, .text = " ");
+	APPLY(&history, EVENT_DELIVER, .text = NULL);
+	reply_with_calls(&history, "");
+	APPLY(&history, EVENT_REPLY, .outcome = OUTCOME_FAILED, .text = "failed");
+	APPLY(&history, EVENT_REPLY, .outcome = OUTCOME_DROPPED, .text = "dropped");
+	APPLY(&history, EVENT_REPLY, .outcome = OUTCOME_INTERRUPTED, .text = "half");
+	assert_text(conversation(&history), "model(half)");
+}
+
+TEST(request_is_valid_and_only_grows_at_its_end)
+{
+	struct history history = {0};
+	json_object *body;
+	char *first;
+
+	APPLY(&history, EVENT_EPOCH, .model = "m", .text = "prompt",
+	      .detail = "[{\"name\":\"f\"}]");
+	APPLY(&history, EVENT_DELIVER, .text = "bad \xff");
+	chat_encode(&history);
+	first = xstrdup(history.encoded.data);
+	assert_non_null(strstr(first, "bad �"));
+	reply_with_calls(&history, "a");
+	history_seal(&history);
+	chat_encode(&history);
+	assert_true(str_starts(history.encoded.data, first));
+	buf_adds(&history.encoded, CHAT_END);
+	body = json_parse(history.encoded.data, history.encoded.len, NULL);
+	assert_string_equal(json_get_string(body, "model"), "m");
+	assert_int_equal(json_count(json_get(body, "tools")), 1);
+	assert_int_equal(json_count(json_get(body, "messages")), 4);
+	json_object_put(body);
+	free(first);
+	history_free(&history);
+}
+
+TEST(thinking_goes_back_only_to_the_model_that_thought_it)
+{
+	struct history history = {0};
+
+	APPLY(&history, EVENT_EPOCH, .model = "one", .text = "prompt", .detail = "[]");
+	APPLY(&history, EVENT_REPLY, .outcome = OUTCOME_OK, .text = "answer", .thinking = "hmm",
+	      .name = "reasoning");
+	chat_encode(&history);
+	assert_non_null(strstr(history.encoded.data, "\"reasoning\":\"hmm\""));
+	APPLY(&history, EVENT_EPOCH, .model = "two", .text = "prompt", .detail = "[]");
+	chat_encode(&history);
+	assert_non_null(strstr(history.encoded.data, "answer"));
+	assert_null(strstr(history.encoded.data, "hmm"));
+	history_free(&history);
+}
+
+int
+test_history(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_call_gets_exactly_one_result),
+		cmocka_unit_test(message_typed_during_a_call_waits_for_its_result),
+		cmocka_unit_test(blank_failed_and_dropped_messages_are_left_out),
+		cmocka_unit_test(request_is_valid_and_only_grows_at_its_end),
+		cmocka_unit_test(thinking_goes_back_only_to_the_model_that_thought_it),
+	};
+
+	return cmocka_run_group_tests_name("history", tests, NULL, NULL);
+}

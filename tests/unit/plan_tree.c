@@ -1,0 +1,90 @@
+#include "outline.h"
+
+TEST(ids_may_be_bare_numbers)
+{
+	assert_text(plan_parse_id("2"), "n2");
+	assert_text(plan_parse_id("N12"), "n12");
+	assert_null(plan_parse_id("n"));
+	assert_null(plan_parse_id("2x"));
+	assert_null(plan_parse_id(NULL));
+}
+
+TEST(leaves_run_depth_first_one_at_a_time)
+{
+	model_plans(*state, "A B ( C ( D ) E )");
+	assert_false(plan_advance(*state));
+	assert_plan(*state, "1:A* 2:B ( 3:C ( 4:D ) 5:E )");
+	model_ends(*state, STEP_DONE);
+	assert_plan(*state, "1:A+ 2:B* ( 3:C* ( 4:D* ) 5:E )");
+	model_ends(*state, STEP_FAILED);
+	assert_plan(*state, "1:A+ 2:B* ( 3:C! ( 4:D! ) 5:E* )");
+	model_ends(*state, STEP_DONE);
+	assert_plan(*state, "1:A+ 2:B! ( 3:C! ( 4:D! ) 5:E+ )");
+}
+
+TEST(parent_takes_its_state_from_its_children)
+{
+	static const enum step_state cases[][3] = {
+		{STEP_SKIPPED, STEP_PENDING, STEP_PENDING},
+		{STEP_DONE, STEP_PENDING, STEP_IN_PROGRESS},
+		{STEP_FAILED, STEP_PENDING, STEP_IN_PROGRESS},
+		{STEP_DONE, STEP_FAILED, STEP_FAILED},
+		{STEP_SKIPPED, STEP_DONE, STEP_DONE},
+		{STEP_CANCELLED, STEP_SKIPPED, STEP_SKIPPED},
+		{STEP_CANCELLED, STEP_CANCELLED, STEP_CANCELLED},
+	};
+	struct plan *plan = *state;
+
+	model_plans(plan, "A ( B C )");
+	for (size_t i = 0; i < COUNT(cases); i++) {
+		plan->steps.items[1].state = cases[i][0];
+		plan->steps.items[2].state = cases[i][1];
+		plan_settle(plan);
+		assert_int_equal(plan->steps.items[0].state, cases[i][2]);
+	}
+}
+
+TEST(only_the_running_step_can_be_ended)
+{
+	struct message why = {0};
+
+	model_plans(*state, "A ( B ) C");
+	assert_false(plan_finish(*state, "n3", STEP_DONE, NULL, &why));
+	assert_false(plan_finish(*state, "B", STEP_DONE, NULL, &why));
+	assert_false(plan_finish(*state, "n1", STEP_DONE, NULL, &why));
+	assert_says(&why, "n1 is not the current step");
+	assert_true(plan_finish(*state, "2", STEP_DONE, "fine", &why));
+	assert_false(plan_finish(*state, NULL, STEP_DONE, NULL, &why));
+	assert_says(&why, "no step is in progress");
+	assert_plan(*state, "1:A+ ( 2:B+ ) 3:C");
+}
+
+TEST(handing_out_ends_with_the_current_step)
+{
+	struct buf out = {0};
+
+	model_plans(*state, "A ( Write_it )");
+	plan_describe(*state, &out);
+	assert_buf(&out, "n1 [in_progress] A\n  n2 [in_progress] Write it\n");
+	plan_describe_current(*state, &out);
+	assert_true(str_ends(out.data, "\nCurrent step: n2 Write it"));
+	buf_free(&out);
+	model_ends(*state, STEP_DONE);
+	plan_describe_current(*state, &out);
+	assert_null(strstr(out.data, "Current step"));
+	buf_free(&out);
+}
+
+int
+test_plan_tree(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(ids_may_be_bare_numbers),
+		plan_test(leaves_run_depth_first_one_at_a_time),
+		plan_test(parent_takes_its_state_from_its_children),
+		plan_test(only_the_running_step_can_be_ended),
+		plan_test(handing_out_ends_with_the_current_step),
+	};
+
+	return cmocka_run_group_tests_name("plan_tree", tests, NULL, NULL);
+}
