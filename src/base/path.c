@@ -39,8 +39,7 @@ walk(const char *path, bool follow)
 		buf_addc(&done, '/');
 		buf_add(&done, name, len);
 		if (follow && (got = readlink(done.data, target, sizeof target)) > 0) {
-			/* The kernel refuses the whole path, but would follow what is left of it.
-			 */
+			/* The kernel refuses all of the path, but would follow the rest. */
 			if (++links > LINKS_MAX) {
 				buf_splice(&done, 0, done.len, path, strlen(path));
 				break;

@@ -9,6 +9,9 @@ static const struct field message_fields[] = {
 
 const struct schema message_schema = {SCHEMA(struct message, message_fields)};
 
+static json_object *add_fields(json_object *object, const struct schema *schema,
+                               const void *record);
+
 static json_object *
 list_to_json(const struct field *f, const void *member)
 {
@@ -31,7 +34,6 @@ field_to_json(const struct field *f, const void *member)
 {
 	const struct buf *bytes = member;
 	const char *text;
-	json_object *value;
 
 	switch (f->type) {
 	case FIELD_STRING:
@@ -49,22 +51,21 @@ field_to_json(const struct field *f, const void *member)
 		text = f->names[*(const int *)member];
 		return *text != '\0' ? json_object_new_string(text) : NULL;
 	case FIELD_RECORD:
-		value = record_to_json(f->of, member);
-		if (value != NULL && json_object_object_length(value) > 0)
-			return value;
-		json_object_put(value);
-		return NULL;
+		return add_fields(NULL, f->of, member);
 	default:
 		return list_to_json(f, member);
 	}
 }
 
+/* With a NULL object, one is made only if there is something to put in it. */
 static json_object *
 add_fields(json_object *object, const struct schema *schema, const void *record)
 {
 	for (const struct field *f = schema->fields; f < schema->fields + schema->count; f++) {
 		json_object *value = field_to_json(f, (const char *)record + f->offset);
 
+		if (value != NULL && object == NULL)
+			object = json_object_new_object();
 		if (value != NULL)
 			json_set(object, f->name, value);
 	}
@@ -119,6 +120,20 @@ list_from_json(const struct field *f, void *member, json_object *value, struct m
 }
 
 static bool
+refuse_name(const struct field *f, const char *text, struct message *why)
+{
+	struct buf names = {0};
+
+	for (const char *const *name = f->names; *name != NULL; name++) {
+		buf_separate(&names, ", ");
+		buf_adds(&names, *name);
+	}
+	message_set(why, N_("\"%s\" cannot be \"%s\"; use %s"), f->name, text, buf_str(&names));
+	buf_free(&names);
+	return false;
+}
+
+static bool
 text_from_json(const struct field *f, void *member, json_object *value, struct message *why)
 {
 	const char *text = json_object_get_string(value);
@@ -134,7 +149,7 @@ text_from_json(const struct field *f, void *member, json_object *value, struct m
 	else if (str_index(f->names, text) >= 0)
 		*(int *)member = str_index(f->names, text);
 	else
-		return message_set(why, N_("\"%s\" cannot be \"%s\""), f->name, text);
+		return refuse_name(f, text, why);
 	return true;
 }
 

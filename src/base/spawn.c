@@ -11,7 +11,6 @@
 static _Noreturn __attribute__((noinline)) void
 become(const struct spawn *how, int report)
 {
-	struct sigaction standard = {.sa_handler = SIG_DFL};
 	pid_t self = getpid();
 	int moved[SPAWN_FDS], error;
 	sigset_t none;
@@ -19,8 +18,7 @@ become(const struct spawn *how, int report)
 	setsid();
 	if (how->announce != NULL)
 		fd_write_all(*how->announce, &self, sizeof self);
-	for (int signal = 1; signal < NSIG; signal++)
-		sigaction(signal, &standard, NULL);
+	sys_default_signals();
 
 	/* Everything moves out of the way first, since a source may be another's target. */
 	report = fcntl(report, F_DUPFD_CLOEXEC, SPAWN_FDS);

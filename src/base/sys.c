@@ -114,6 +114,15 @@ sys_exit_fd(UNUSED pid_t pid)
 }
 
 void
+sys_default_signals(void)
+{
+	static const struct sigaction zeroes; /* SIG_DFL, whatever the kernel's layout */
+
+	for (int signal = 1; signal < NSIG; signal++)
+		syscall(SYS_rt_sigaction, signal, &zeroes, NULL, NSIG / 8);
+}
+
+void
 sys_close_on_exec_from(int first)
 {
 #if defined(SYS_close_range) && defined(CLOSE_RANGE_CLOEXEC)

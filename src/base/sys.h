@@ -29,6 +29,9 @@ bool sys_is_network_filesystem(const char *path);
 /* A descriptor that is readable once the child has exited; -1 where the kernel has none. */
 int sys_exit_fd(pid_t pid);
 
+/* Gives every signal its default action, also those that sigaction(2) hides. Async-signal-safe. */
+void sys_default_signals(void);
+
 /* Makes every descriptor from `first` up close on exec. Async-signal-safe. */
 void sys_close_on_exec_from(int first);
 

@@ -4,7 +4,6 @@
 #include "engine/catalog.h"
 #include "engine/commands/command.h"
 #include "engine/model/demo.h"
-#include "engine/model/provider.h"
 #include "engine/server.h"
 
 enum { REPEAT_WINDOW = 32, PAGE_MAX = 5000 };
@@ -119,17 +118,6 @@ watch(struct handling *h, struct session *s)
 	if ((ok = session_replay_locked(s, MIN(h->request.limit, INT32_MAX), &lines,
 	                                &h->error.message))) {
 		h->client->session = s;
-		put(h, &(struct event){
-			       .type = EVENT_OPENED,
-			       .session = s->id,
-			       .dir = s->dir,
-			       .state = s->state,
-			       .model = config->endpoint.model,
-			       .mode = mode_names[config->policy.mode],
-			       .window = config->endpoint.context_window,
-			       .scripted = config->endpoint.provider != NULL &&
-		                           config->endpoint.provider->scripted,
-		       });
 		put_lines(h, &lines);
 	}
 	pthread_mutex_unlock(&s->mutex);
@@ -205,7 +193,6 @@ send_input(struct handling *h)
 	struct invocation call = {
 		.session = h->client->session,
 		.yes = h->request.yes,
-		.client = &h->client->wire,
 		.why = &h->error.message,
 		.status = EXIT_FAILURE,
 	};
@@ -213,6 +200,8 @@ send_input(struct handling *h)
 	          ((h->request.again && h->request.id != NULL && already_arrived(h)) ||
 	           command_input(&call, str_or(h->request.text, ""), h->request.id));
 
+	server_deliver(h->server);
+	put_lines(h, &call.answer);
 	h->error.status = call.status;
 	return ok;
 }

@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "base/sys.h"
 #include "engine/agent/recover.h"
-#include "engine/net/http.h"
+#include "engine/model/provider.h"
 
 #define ID_DIGITS 8
 
@@ -68,15 +68,6 @@ session_close(struct session *s)
 	free(s->id);
 	free(s->dir);
 	free(s);
-}
-
-static char *
-event_line(const struct event *event)
-{
-	struct buf line = {0};
-
-	record_write(&line, &event_schema, event);
-	return buf_detach(&line);
 }
 
 /* For clients only. */
@@ -232,6 +223,20 @@ session_interrupt_locked(struct session *s, bool stop)
 	pthread_cond_broadcast(&s->changed);
 }
 
+static struct event
+setup_of(const struct config *config)
+{
+	const struct endpoint *endpoint = &config->endpoint;
+
+	return (struct event){
+		.type = EVENT_SETUP,
+		.model = endpoint->model,
+		.mode = mode_names[config->policy.mode],
+		.window = endpoint->context_window,
+		.scripted = endpoint->provider != NULL && endpoint->provider->scripted,
+	};
+}
+
 static bool
 override(char **option, const char *value)
 {
@@ -283,6 +288,9 @@ session_configure(struct session *s, const struct options *given, const struct s
 	pthread_mutex_lock(&s->mutex);
 	if ((ok = config != NULL &&
 	          (!changed || s->seq == 0 || commit_options(s, &options, why)))) {
+		struct event setup = setup_of(config);
+
+		announce(s, &setup);
 		config_unref(s->config);
 		s->config = config_ref(config);
 		record_free(&options_schema, &s->options);
@@ -349,6 +357,12 @@ replay_transcript(struct session *s, int64_t limit, struct strv *lines, struct m
 bool
 session_replay_locked(struct session *s, int64_t limit, struct strv *lines, struct message *why)
 {
+	struct event opened = {
+		.type = EVENT_OPENED, .session = s->id, .dir = s->dir, .state = s->state};
+	struct event setup = setup_of(s->config);
+
+	strv_take(lines, event_line(&opened));
+	strv_take(lines, event_line(&setup));
 	if (limit > 0 && s->seq > 0 && !replay_transcript(s, limit, lines, why))
 		return false;
 	if (s->plan.steps.len + s->plan.staged.len > 0)

@@ -1,10 +1,10 @@
 #include "protocol/event.h"
 
 const char *const event_type_names[] = {
-	"options",  "epoch",  "user",   "deliver",  "delta", "reply",   "approval",
-	"answer",   "tool",   "result", "edit",     "step",  "plan",    "state",
-	"notice",   "opened", "more",   "sessions", "say",   "confirm", "switch",
-	"redirect", "bye",    "done",   "error",    NULL,
+	"options", "epoch",    "user",   "deliver", "delta",    "reply", "approval",
+	"answer",  "tool",     "result", "edit",    "step",     "plan",  "state",
+	"notice",  "opened",   "setup",  "more",    "sessions", "say",   "confirm",
+	"switch",  "redirect", "bye",    "done",    "error",    NULL,
 };
 _Static_assert(COUNT(event_type_names) == EVENT_ERROR + 2, "every event has a name");
 
@@ -72,3 +72,12 @@ static const struct field event_fields[] = {
 	{FIELD(struct event, commands, FIELD_LIST), .of = &command_info_schema},
 };
 const struct schema event_schema = {SCHEMA(struct event, event_fields)};
+
+char *
+event_line(const struct event *event)
+{
+	struct buf line = {0};
+
+	record_write(&line, &event_schema, event);
+	return buf_detach(&line);
+}

@@ -28,8 +28,9 @@ enum event_type {
 	EVENT_STATE,    /* state */
 	EVENT_NOTICE,   /* message, outcome (failed for an error) */
 
-	/* Answers to one client. */
-	EVENT_OPENED,   /* session, dir, state, model, mode, window, scripted */
+	/* Not stored. */
+	EVENT_OPENED,   /* session, dir, state */
+	EVENT_SETUP,    /* model, mode, window, scripted: on opening, and after any change */
 	EVENT_MORE,     /* the replay did not go back to the start */
 	EVENT_SESSIONS, /* sessions */
 	EVENT_SAY,      /* message, commands, sessions, plan: a command's answer */
@@ -109,6 +110,9 @@ typedef VEC(struct event) event_list;
 
 extern const struct schema event_schema, call_schema, session_info_schema;
 extern const char *const event_type_names[], *const session_state_names[];
+
+/* The event as a new string of JSON. */
+char *event_line(const struct event *event);
 
 static inline bool
 session_state_is_busy(enum session_state state)

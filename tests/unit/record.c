@@ -85,7 +85,7 @@ TEST(errors_name_the_member)
 		{"{\"name\":[]}", "\"name\" must be a string"},
 		{"{\"name\":\"n\",\"count\":\"many\"}", "\"count\" must be a number"},
 		{"{\"name\":\"n\",\"flag\":\"maybe\"}", "\"flag\""},
-		{"{\"name\":\"n\",\"colour\":\"blue\"}", "\"colour\" cannot be \"blue\""},
+		{"{\"name\":\"n\",\"colour\":\"blue\"}", "\"colour\" cannot be \"blue\"; use red"},
 		{"{\"name\":\"n\",\"tags\":[\"x\",{}]}", "\"tags\""},
 	};
 

@@ -1,4 +1,5 @@
 #include "client/tui/sheet.h"
+#include "base/utf8.h"
 #include "unit.h"
 
 static const char *const pieces[] = {"a",  "word", " ",       " ",    "\n",
@@ -71,6 +72,30 @@ TEST(growing_text_wraps_as_from_scratch)
 	}
 }
 
+TEST(edited_text_wraps_as_from_scratch)
+{
+	for (uint64_t round = 0; round < 3000; round++) {
+		uint64_t seed = round;
+		struct sheet sheet = {0};
+
+		for (int i = 0; i < 40; i++) {
+			const char *piece = PICK(&seed, pieces);
+			size_t at = utf8_grapheme_before(
+				buf_str(&sheet.text),
+				utf8_complete(buf_str(&sheet.text),
+			                      (size_t)(seed >> 33) % (sheet.text.len + 1)));
+			size_t cut = i % 3 == 2 ? utf8_grapheme(sheet.text.data + at,
+			                                        sheet.text.len - at)
+			                        : 0;
+
+			buf_splice(&sheet.text, at, cut, piece, cut > 0 ? 0 : strlen(piece));
+			sheet_changed(&sheet, at);
+			check_as_from_scratch(&sheet, 1 + (int)(round % 12));
+		}
+		sheet_free(&sheet);
+	}
+}
+
 TEST(change_pulls_a_word_back_onto_the_line_before)
 {
 	struct sheet sheet = {0};
@@ -92,6 +117,7 @@ test_sheet(void)
 		cmocka_unit_test(wrapping_moves_forward_in_one_column),
 		cmocka_unit_test(widths_are_in_columns),
 		cmocka_unit_test(growing_text_wraps_as_from_scratch),
+		cmocka_unit_test(edited_text_wraps_as_from_scratch),
 		cmocka_unit_test(change_pulls_a_word_back_onto_the_line_before),
 	};
 

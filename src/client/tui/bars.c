@@ -14,7 +14,7 @@ add_dot(struct pane *pane)
 static void
 draw_header(struct pane *pane, const struct mirror *m)
 {
-	const struct event *opened = &m->opened;
+	const struct event *opened = &m->opened, *setup = &m->setup;
 	const struct session_info *session = mirror_session(m);
 
 	if (opened->session == NULL) {
@@ -25,18 +25,18 @@ draw_header(struct pane *pane, const struct mirror *m)
 	pane_addf(pane, STYLE_PLAIN, " %s %s", glyph(GLYPH_PROMPT),
 	          str_or(session != NULL ? session->title : NULL, _("new session")));
 	pane_align_right(pane);
-	if (opened->scripted || opened->model == NULL)
+	if (setup->scripted || setup->model == NULL)
 		pane_addf(pane, STYLE_WARN, "  %s",
-		          opened->scripted ? _("scripted demo, no model") : _("no model"));
+		          setup->scripted ? _("scripted demo, no model") : _("no model"));
 	else
-		pane_addf(pane, STYLE_PLAIN, "  %s", opened->model);
+		pane_addf(pane, STYLE_PLAIN, "  %s", setup->model);
 	add_dot(pane);
-	pane_add(pane, str_eq(opened->mode, "bypass") ? STYLE_WARN : STYLE_PLAIN, opened->mode);
+	pane_add(pane, str_eq(setup->mode, "bypass") ? STYLE_WARN : STYLE_PLAIN, setup->mode);
 	if (m->context_tokens > 0) {
 		add_dot(pane);
-		if (opened->window > 0)
+		if (setup->window > 0)
 			pane_addf(pane, STYLE_PLAIN, _("ctx %d%%"),
-			          (int)(m->context_tokens * 100 / opened->window));
+			          (int)(m->context_tokens * 100 / setup->window));
 		else
 			pane_addf(pane, STYLE_PLAIN, _("ctx %d.%dk"),
 			          (int)(m->context_tokens / 1000),

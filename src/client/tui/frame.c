@@ -80,8 +80,21 @@ adopt(struct frame *frame, struct tui *t, const struct layout *layout)
 		pane_draw_bar(middle.y, middle.x + middle.width, middle.height);
 }
 
-void
-frame_draw(struct frame *frame, struct tui *t)
+/* Returns how many rows changed. */
+static int
+draw_view(struct tui *t, enum view_id view)
+{
+	struct pane *pane = &t->panes[view];
+
+	pane->changed = 0;
+	if (pane->rect.height > 0)
+		views[view]->draw(t, pane);
+	pane_finish(pane);
+	return pane->changed;
+}
+
+static int
+draw_all(struct frame *frame, struct tui *t)
 {
 	struct layout layout;
 	int changed = 0;
@@ -91,16 +104,17 @@ frame_draw(struct frame *frame, struct tui *t)
 	layout = lay_out(t, frame->rows, frame->columns);
 	if (t->repaint || memcmp(&layout, &frame->layout, sizeof layout) != 0)
 		adopt(frame, t, &layout);
-	for (int i = 0; i < VIEWS; i++) {
-		struct pane *pane = &t->panes[i];
-
-		pane->changed = 0;
-		if (pane->rect.height > 0)
-			views[i]->draw(t, pane);
-		pane_finish(pane);
-		changed += pane->changed;
-	}
+	for (enum view_id view = 0; view < VIEWS; view++)
+		changed += draw_view(t, view);
 	bars_draw(frame, t);
+	return changed;
+}
+
+void
+frame_draw(struct frame *frame, struct tui *t, enum staleness stale)
+{
+	int changed = stale == STALE_ALL ? draw_all(frame, t) : draw_view(t, VIEW_MESSAGES);
+
 	terminal_show(t->input.cursor_y, t->input.cursor_x, t->focus == VIEW_INPUT,
 	              frame->can_sync && changed >= BIG_CHANGE_ROWS);
 }

@@ -18,7 +18,10 @@ struct frame {
 	bool can_sync; /* the terminal has synchronised output */
 };
 
-void frame_draw(struct frame *frame, struct tui *tui);
+/* Most frames only add streamed text, and are spared a look at the rest. */
+enum staleness { STALE_NOTHING, STALE_MESSAGES, STALE_ALL };
+
+void frame_draw(struct frame *frame, struct tui *tui, enum staleness stale);
 void frame_free(struct frame *frame);
 
 /* bars.c */

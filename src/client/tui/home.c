@@ -21,9 +21,9 @@ paragraph(struct pane *pane, enum style style, const char *text)
 void
 home_draw(const struct mirror *mirror, struct pane *pane)
 {
-	if (mirror->opened.session == NULL)
+	if (mirror->setup.mode == NULL)
 		return;
-	if (mirror->opened.model != NULL) {
+	if (mirror->setup.model != NULL) {
 		paragraph(
 			pane, STYLE_DIM,
 			_("Say what you want done. Work of several steps gets a plan, which you can change while it runs: /skip n2, /reorder n4 before n3."));

@@ -105,7 +105,7 @@ draw(struct tui *t, struct pane *pane)
 			block_draw_row(transcript, at.block, at.row, pane,
 			               t->focus == VIEW_MESSAGES &&
 			                       at.block == t->messages.selected);
-	if (!t->mirror.stored || t->mirror.opened.model == NULL)
+	if (!t->mirror.stored)
 		home_draw(&t->mirror, pane);
 }
 

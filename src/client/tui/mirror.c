@@ -26,6 +26,7 @@ static void
 forget_session(struct mirror *m)
 {
 	record_free(&event_schema, &m->opened);
+	record_free(&event_schema, &m->setup);
 	record_free(&plan_schema, &m->plan);
 	transcript_clear(&m->transcript);
 	mirror_drop_question(m);
@@ -66,6 +67,10 @@ mirror_apply(struct mirror *m, const struct event *event)
 		record_copy(&event_schema, &m->opened, event);
 		m->since = sys_tick_ms();
 		m->state = event->state;
+		break;
+	case EVENT_SETUP:
+		record_free(&event_schema, &m->setup);
+		record_copy(&event_schema, &m->setup, event);
 		break;
 	case EVENT_STATE:
 		set_state(m, event->state);

@@ -8,8 +8,7 @@
 
 /* All zeroes is an empty mirror. */
 struct mirror {
-	struct event
-		opened; /* the session's id, directory, model and mode; empty until it is open */
+	struct event opened, setup; /* both empty until a session is open */
 	enum session_state state;
 	int64_t since; /* when it began to work */
 	int64_t context_tokens;

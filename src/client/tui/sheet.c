@@ -119,11 +119,11 @@ sheet_line_at(const struct sheet *sheet, size_t offset)
 	return low;
 }
 
-/* A change can pull a word back onto the line before its own. */
+/* A change can pull a word back onto the line before its own, and past a tab onto another. */
 void
 sheet_changed(struct sheet *sheet, size_t from)
 {
-	sheet->lines.len = sheet_line_at(sheet, from);
+	sheet->lines.len = MAX(sheet_line_at(sheet, from), 1) - 1;
 	sheet->wrapped = SIZE_MAX;
 }
 

@@ -80,7 +80,8 @@ terminal_start(struct message *why)
 	struct sigaction action = {.sa_handler = crash,
 	                           .sa_flags = (int)(SA_RESETHAND | SA_NODEFER)};
 
-	if (tcgetattr(STDIN_FILENO, &tty.modes) != 0 || !isatty(STDOUT_FILENO))
+	if (tcgetattr(STDIN_FILENO, &tty.modes) != 0 || !isatty(STDOUT_FILENO) ||
+	    str_eq(types[0], "dumb"))
 		return message_set(
 			why,
 			N_("the interface needs a terminal; scripts use \"tiller -p\" or \"tiller send\""));
@@ -89,12 +90,11 @@ terminal_start(struct message *why)
 			tty.screen = newterm(types[i], stdout, stdin);
 	if (tty.screen == NULL)
 		return message_set(why, N_("no description of the terminal is installed"));
-	if (str_eq(termname(), "dumb")) {
-		endwin();
-		return message_set(
-			why,
-			N_("the interface needs a terminal; scripts use \"tiller -p\" or \"tiller send\""));
-	}
+
+	/* Until it has been left once, ncurses flushes after every cursor move: a packet for each.
+	 */
+	endwin();
+	doupdate();
 	raw();
 	noecho();
 	nonl();

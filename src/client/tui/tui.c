@@ -16,7 +16,8 @@ struct loop {
 	struct keys keys;
 	int signals;
 	int64_t keys_due, drawn_at, leave_by;
-	bool stale, hung_up;
+	enum staleness stale;
+	bool hung_up;
 	bool replaying;       /* a session's past is arriving, and is drawn when it all has */
 	size_t blocks_below;  /* the view's place, while the same session is opened again */
 	struct buf greeting;  /* what the engine said before there was a session to say it in */
@@ -99,13 +100,15 @@ on_event(void *context, const struct event *event, const struct errand *errand)
 		i18n_add(&l->greeting, &event->message);
 	else if (event->type == EVENT_APPROVAL || event->type == EVENT_CONFIRM)
 		question_arrived(t, errand != NULL ? errand->text : NULL);
+	else if (event->type == EVENT_EDIT || event->type == EVENT_STATE)
+		str_set(&t->flash, NULL); /* it may no longer be true */
 	else if (event->type == EVENT_SAY)
 		show_answer(t, event);
 	else if (event->type == EVENT_ERROR)
 		show_error(l, event, errand);
 	else if (event->type == EVENT_DONE && l->replaying)
 		end_replay(l);
-	l->stale = true;
+	l->stale = MAX(l->stale, event->type == EVENT_DELTA ? STALE_MESSAGES : STALE_ALL);
 }
 
 static void
@@ -126,7 +129,7 @@ take_keys(struct loop *l, bool readable)
 			l->frame.can_sync = true;
 		else
 			focus_handle_key(&l->tui, key, &l->keys.paste);
-		l->stale = true;
+		l->stale = STALE_ALL;
 		l->drawn_at = 0;
 	}
 	patience = keys_patience(&l->keys);
@@ -142,7 +145,8 @@ take_signals(struct loop *l)
 		l->hung_up |= signal == SIGHUP;
 		l->tui.quitting |= signal == SIGTERM || signal == SIGINT;
 		l->status = signal == SIGINT ? EXIT_INTERRUPTED : l->status;
-		l->tui.repaint = l->stale = true;
+		l->tui.repaint = true;
+		l->stale = STALE_ALL;
 	}
 }
 
@@ -161,19 +165,20 @@ draw(struct loop *l)
 	int timeout = question_take_focus(t);
 	int64_t now = sys_tick_ms();
 
-	l->stale |= t->focus != focus;
+	if (t->focus != focus)
+		l->stale = STALE_ALL;
 	if (t->mirror.state == SESSION_RUNNING) { /* for the clock in the status line */
-		l->stale |=
-			(now - t->mirror.since) / 1000 != (l->drawn_at - t->mirror.since) / 1000;
+		if ((now - t->mirror.since) / 1000 != (l->drawn_at - t->mirror.since) / 1000)
+			l->stale = STALE_ALL;
 		timeout = sooner(timeout, (int)(1000 - (now - t->mirror.since) % 1000));
 	}
-	if (!l->stale || (l->replaying && uplink_is_connected(&t->uplink)))
+	if (l->stale == STALE_NOTHING || (l->replaying && uplink_is_connected(&t->uplink)))
 		return timeout;
 	if (now - l->drawn_at < FRAME_MS)
 		return sooner(timeout, (int)(l->drawn_at + FRAME_MS - now));
-	frame_draw(&l->frame, t);
+	frame_draw(&l->frame, t, l->stale);
 	l->drawn_at = now;
-	l->stale = false;
+	l->stale = STALE_NOTHING;
 	return timeout;
 }
 
@@ -208,7 +213,8 @@ run(struct loop *l)
 			take_signals(l);
 		take_keys(l, waits[0].revents != 0);
 		uplink_work(uplink, waits[2].revents & ~POLLOUT);
-		l->stale |= connected != uplink_is_connected(uplink);
+		if (connected != uplink_is_connected(uplink))
+			l->stale = STALE_ALL;
 	}
 }
 
@@ -267,7 +273,7 @@ tui_run(const struct intent *intent)
 {
 	struct loop l = {.tui = {.uplink = {.intent = intent, .on_event = on_event, .context = &l},
 	                         .repaint = true},
-	                 .stale = true};
+	                 .stale = STALE_ALL};
 	struct uplink *uplink = &l.tui.uplink;
 
 	/* Before curses starts, so that it installs no handlers of its own. */

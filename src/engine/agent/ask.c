@@ -83,16 +83,21 @@ progress(struct exchange *exchange)
 	return grown;
 }
 
-/* Some servers give no ids, and some the same ones in every reply. */
+/* Some servers give no ids, and some the same ones again and again. */
 static void
 name_calls(const struct history *history, call_list *calls)
 {
-	VEC_EACH (call, calls)
-		if (str_blank(call->id) || history_has_call(history, call->id)) {
+	struct strv used = {0};
+
+	VEC_EACH (call, calls) {
+		if (str_blank(call->id) || strv_has(&used, call->id) ||
+		    history_has_call(history, call->id)) {
 			free(call->id);
-			call->id = xasprintf("call_%jd_%td", (intmax_t)history->seq,
-			                     call - calls->items);
+			call->id = xasprintf("call_%jd_%zu", (intmax_t)history->seq, used.len);
 		}
+		strv_add(&used, call->id);
+	}
+	strv_free(&used);
 }
 
 static void

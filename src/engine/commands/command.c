@@ -29,7 +29,7 @@ help(struct invocation *call)
 bool
 command_reply(struct invocation *call, const struct event *event)
 {
-	wire_put(call->client, &event_schema, event);
+	strv_take(&call->answer, event_line(event));
 	return true;
 }
 

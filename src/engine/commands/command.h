@@ -6,14 +6,13 @@
 #define ENGINE_COMMANDS_COMMAND_H
 
 #include "engine/session.h"
-#include "protocol/wire.h"
 
 struct invocation {
 	const struct command *command;
 	struct session *session;
 	const char *arguments; /* without space around them */
 	bool yes;              /* the user has confirmed what the command asks */
-	struct wire *client;
+	struct strv answer;    /* events for the one client, as lines */
 	struct message *why;
 	int status; /* the exit status that a failure stands for */
 };

@@ -103,7 +103,7 @@ reply_add_call(struct reply *reply, const char *id, int64_t index, const char *n
                const char *arguments)
 {
 	struct call_draft *draft;
-	bool renamed;
+	bool renamed, moved;
 
 	id = str_or(id, "");
 	name = str_or(name, "");
@@ -112,14 +112,16 @@ reply_add_call(struct reply *reply, const char *id, int64_t index, const char *n
 		return;
 	draft = find_draft(reply, id, index, name);
 	renamed = draft != NULL && *name != '\0' && !str_eq(name, buf_str(&draft->name));
+	moved = draft != NULL && *name != '\0' && index != draft->index;
 
 	/* Something starts although the arguments were complete: a repeat, or another call. */
-	if (draft != NULL && (renamed || *arguments == '{') &&
+	if (draft != NULL && (renamed || moved || *arguments == '{') &&
 	    is_whole(buf_str(&draft->arguments))) {
 		const char *old = buf_str(&draft->arguments);
 
-		if (*id != '\0' || (!renamed && (str_eq(old, arguments) || str_eq(old, "{}")))) {
-			buf_truncate(&draft->arguments, *arguments != '\0' ? 0 : SIZE_MAX);
+		if (!renamed &&
+		    (str_eq(old, arguments) || (!moved && (*id != '\0' || str_eq(old, "{}"))))) {
+			buf_truncate(&draft->arguments, 0);
 		} else {
 			name = str_or(name, buf_str(&draft->name));
 			draft = NULL;

@@ -6,7 +6,7 @@
 
 #define LOOPBACK "localhost,127.0.0.1,127.0.0.0/8,::1,0.0.0.0"
 
-enum { PACE_MS = 8, PAUSE_MS = 500, LINGER_MS = 200 };
+enum { PACE_MS = 10, PAUSE_MS = 500, LINGER_MS = 200 };
 
 struct http {
 	CURLM *multi; /* owns the connections */
