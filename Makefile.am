@@ -8,7 +8,7 @@ AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wformat=2 \
 	-Wno-format-nonliteral -Wundef -Wvla -Wwrite-strings -Wstrict-prototypes \
 	-Wmissing-prototypes -Wimplicit-fallthrough $(WERROR)
 AM_LDFLAGS = -Wl,--as-needed
-AR_FLAGS = cr
+ARFLAGS = cr
 
 bin_PROGRAMS = src/tiller
 pkglibexec_PROGRAMS = src/tiller-engine src/tiller-reaper
@@ -145,4 +145,59 @@ endif
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
 tests_unit_run_LDADD = src/libclient.a src/libengine.a src/libbase.a $(CMOCKA_LIBS) \
 	$(ENGINE_LIBS) $(BASE_LIBS) $(LIBINTL)
-tests_unit_run_SOURCES =
+tests_unit_run_SOURCES = \
+	tests/unit/buf.c \
+	tests/unit/chat.c \
+	tests/unit/clip.c \
+	tests/unit/diff.c \
+	tests/unit/editor.c \
+	tests/unit/fault.c \
+	tests/unit/file.c \
+	tests/unit/history.c \
+	tests/unit/hold.c \
+	tests/unit/json.c \
+	tests/unit/keys.c \
+	tests/unit/main.c \
+	tests/unit/message.c \
+	tests/unit/outline.c tests/unit/outline.h \
+	tests/unit/path.c \
+	tests/unit/pattern.c \
+	tests/unit/plan_edit.c \
+	tests/unit/plan_merge.c \
+	tests/unit/plan_random.c \
+	tests/unit/plan_tree.c \
+	tests/unit/policy.c \
+	tests/unit/record.c \
+	tests/unit/reply.c \
+	tests/unit/sheet.c \
+	tests/unit/shell.c \
+	tests/unit/sse.c \
+	tests/unit/store.c \
+	tests/unit/text.c \
+	tests/unit/unit.c tests/unit/unit.h \
+	tests/unit/utf8.c
+
+dist_man_MANS = man/tiller.1 man/tiller-config.5
+
+TESTS = tests/run-unit tests/run-e2e
+TESTS_ENVIRONMENT = TILLER_UNDER_TEST=$(abs_builddir)/src/tiller
+
+check-interop: all
+	$(TESTS_ENVIRONMENT) TEST_JOBS=0 $(srcdir)/tests/run-e2e $(srcdir)/tests/interop || test $$? = 77
+
+installcheck-local:
+	TILLER_UNDER_TEST=$(bindir)/tiller $(srcdir)/tests/run-e2e $(srcdir)/tests/e2e \
+		-k 'final_answer or offers_the_tour' || test $$? = 77
+
+TIDIED = $(SOURCES:.c=.tidy)
+tidy: $(TIDIED)
+.c.tidy:
+	clang-tidy --quiet $< -- $(DEFS) -I. $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) -std=gnu11 -fno-caret-diagnostics
+
+.PHONY: check-interop tidy
+
+EXTRA_DIST = README.md src/README.md contrib/bootstrap $(TESTS) .clang-format .clang-tidy \
+	tests/conftest.py tests/pytest.ini tests/ruff.toml tests/harness tests/e2e tests/interop
+
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -4,7 +4,7 @@ AC_CONFIG_SRCDIR([src/engine/main.c])
 AC_CONFIG_AUX_DIR([contrib/aux])
 AC_CONFIG_MACRO_DIRS([contrib/m4])
 AC_CONFIG_HEADERS([src/autoconf.h])
-AM_INIT_AUTOMAKE([1.16 foreign subdir-objects -Wall -Wno-portability tar-ustar])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects serial-tests -Wall -Wno-portability tar-ustar])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC

@@ -1,0 +1,65 @@
+"""The manual lists exactly the flags, commands, keys and settings that the programs have."""
+
+import re
+
+from harness.world import SOURCE
+
+
+def section(page, title):
+    text = (SOURCE / "man" / page).read_text()
+    return re.search(rf"^\.Sh {title}\n(.*?)(?=^\.Sh )", text, re.M | re.S)[1]
+
+
+def items(text):
+    return re.findall(r"^\.It (.*)", text, re.M)
+
+
+def test_flags(world):
+    offered = re.findall(r"^  ((?:-\w, )?--[\w-]+)", world.run("--help").stdout, re.M)
+    listed = [re.findall(r"Fl (\S+)", item) for item in items(section("tiller.1", "OPTIONS"))]
+    assert [", ".join(f"-{name}" for name in names) for names in listed] == offered
+
+
+def test_subcommands(world):
+    offered = re.findall(r"^  tiller ([a-z]+)", world.run("--help").stdout, re.M)
+    assert re.findall(r"^\.It Cm (\w+)", section("tiller.1", "SUBCOMMANDS"), re.M) == offered
+
+
+def test_commands_and_keys(world):
+    screen = world.tui(size=(90, 120))
+    screen.press("F1")
+    commands, keys = screen.wait("In the sessions:").split("Keys, everywhere:")
+    listed = re.findall(r"Ic (/\w+)", " ".join(items(section("tiller.1", "COMMANDS"))))
+    assert listed == re.findall(r"^   (/\w+)", commands, re.M)
+
+    def in_help(text):
+        terms = re.findall(r"^   (\S.*?)(?:  |$)", text, re.M)
+        return sorted(key for term in terms for key in term.split(", "))
+
+    def in_manual(text):
+        return sorted(key for item in items(text) for key in re.findall(r"Ic (\S+)", item))
+
+    lists = section("tiller.1", "KEYS").split(".Bl ")[1:]
+    assert list(map(in_manual, lists)) == list(map(in_help, re.split(r"(?m)^ \w.*:$", keys)))
+
+
+def test_settings():
+    table = (SOURCE / "src/engine/config/settings.c").read_text().split("settings[] = {")[1]
+    offered = re.findall(r'^\s+\{"([^"]+)"', table.split("};")[0], re.M)
+    listed = re.findall(r"Cm (\S+)", " ".join(items(section("tiller-config.5", "SETTINGS"))))
+    assert [re.sub(r"\b[A-Z]+\b", "*", name) for name in listed] == offered
+
+
+def test_the_example_configuration_works(world, model):
+    example = re.search(r"\.Bd .*?\n(.*?)\.Ed", section("tiller-config.5", "EXAMPLES"), re.S)[1]
+    world.forget_model()
+    world.write(world.home / "config.json", re.sub(r"https?://[^\"]+", model.url, example))
+    assert world.run("-p", "go", env={"DEEPSEEK_API_KEY": "key"}).stderr == ""
+    assert world.run("-p", "go", "-m", "local/qwen3").stdout == "Done.\n"
+
+
+def test_every_file_with_a_message_is_listed_for_translation():
+    marked = re.compile(r'\b(N?_|ngettext)\(\s*"')
+    files = [path for path in SOURCE.glob("src/**/*.c") if marked.search(path.read_text())]
+    listed = (SOURCE / "po/POTFILES.in").read_text().split()
+    assert listed == sorted(str(path.relative_to(SOURCE)) for path in files)

@@ -1,0 +1,342 @@
+"""The interface at work: keys in, screen out."""
+
+# Expected screens are as wide as the terminal.
+# ruff: noqa: E501
+
+import re
+
+import pytest
+
+from harness.model import Gate, Think, bash, call, done, error, plan, say
+from harness.waiting import until
+from harness.world import BYPASS, alive
+
+FIVE = ("One", "Two", "Three", "Four", "Five")
+
+
+@pytest.fixture
+def planning(world, model):
+    """The interface in the first step of five, with the reply that will end it at screen.gate."""
+    gate = Gate()
+    model.play(plan(*FIVE), say("Working on it.", gate, done()))
+    model.follow_plan()
+    screen = world.tui("do five things", size=(100, 16))
+    screen.wait("Working on it.")
+    screen.gate = gate
+    return screen
+
+
+def focus(screen, hint, tabs):
+    screen.press(*["Tab"] * tabs)
+    screen.wait_status(hint)
+
+
+def test_skip_and_reorder_typed_during_the_first_step(model, planning):
+    planning.enter("/skip n2")
+    planning.enter("/reorder n4 before n3")
+    planning.wait("Staged: /reorder")
+    assert planning.lines()[:-1] == [
+        " project › do five things                                                 mock · default · ctx 1.2k",
+        "─Sessions─────────────┬────────────────────────────────────────────┬─Plan 0/5───────────────────────",
+        " project              │ › do five things                           │ ▶ n1 One",
+        "  ● do five things    │                                            │ ○ n2 Two                 staged",
+        "                      │ ▸ plan  One, Two, Three, Four, Five      ✓ │ ○ n3 Three",
+        "                      │                                            │ ○ n4 Four                staged",
+        "                      │ ▶ n1 One                                   │ ○ n5 Five",
+        "                      │ Working on it.                             │",
+        "                      │ › /skip n2 (staged)                        │ /skip n2",
+        "                      │ › /reorder n4 before n3 (staged)           │ /reorder n4 before n3",
+        "                      │                                            │",
+        "                      │                                            │",
+        "                      │                                            │",
+        "─Staged: /reorder n4 before n3" + "─" * 70,
+        " ›",
+    ]
+    planning.gate.open()
+    text = planning.wait("All finished.")
+    assert model.handed_out() == ["n1", "n4", "n3", "n5"]
+    assert re.findall(r"│ ([✓⊘] n\d)", text) == ["✓ n1", "⊘ n2", "✓ n4", "✓ n3", "✓ n5"]
+
+
+def test_the_panel_edits_the_plan_and_keeps_the_draft(world, model, planning):
+    planning.type("my draft")
+    focus(planning, "s skip", 2)
+    planning.press("j", "s")
+    planning.wait("/skip n2 (staged)")
+    planning.press("s")
+    planning.wait("/unskip n2 (staged)")
+    planning.press("s", "Down", "j", "j", "K")
+    planning.wait("/reorder n5 before n4 (staged)")
+    planning.press("K")
+    planning.wait("/reorder n5 before n3 (staged)")
+    planning.press("J")
+    planning.wait("/reorder n5 after n3 (staged)")
+    planning.press("k", "Up", "e")
+    planning.wait(" › /edit n3 Three\n")
+    planning.enter(" times")
+    focus(planning, "s skip", 2)
+    planning.press("a")
+    planning.enter("Extra")
+    focus(planning, "s skip", 2)
+    planning.press("j", "j", "j", "x", "Enter")
+    planning.wait("/cancel n4 (staged)")
+    planning.wait(" › my draft\n")
+    planning.gate.open()
+    planning.wait("All finished.")
+    assert model.handed_out() == ["n1", "n6", "n3", "n5"]
+    assert world.plan()[3:] == ["n3 done Three times", "n5 done Five", "n4 cancelled Four"]
+
+
+def test_killing_the_terminal_mid_plan_loses_nothing(world, model, planning):
+    planning.close()
+    until(lambda: not world.processes("tiller"))
+    planning.gate.open()
+    until(lambda: not world.processes("tiller-engine"))
+    assert model.handed_out() == ["n1", "n2", "n3", "n4", "n5"]
+    text = world.tui("-c").wait("All finished.")
+    assert "Working on it." in text and "Plan 5/5" in text
+
+
+@pytest.mark.parametrize("keys", [["/quit", "Enter"], ["/bye", "Enter"], ["C-d"]])
+def test_quitting_detaches_and_says_what_still_runs(world, planning, keys):
+    planning.press(*keys)
+    planning.wait("[exit 0]")
+    session = world.sessions()[0]
+    assert f"Still running in the background:\n{session['id']}  running  do five" in planning.text()
+    assert session["state"] == "running" and planning.is_restored()
+
+
+def test_after_the_engine_is_killed_the_client_reconnects_and_resume_goes_on(world, model):
+    model.play(plan("One", "Two"), bash("echo $$ >pid; exec sleep 300"), bash("echo again"), done())
+    model.follow_plan()
+    screen = world.tui(*BYPASS, "go")
+    pid = world.await_pid("pid")
+    screen.type("half a thought")
+    world.kill_engine()
+    screen.wait("outcome unknown")
+    screen.wait(" › half a thought\n")
+    until(lambda: not alive(pid))
+    screen.press("C-u")
+    screen.enter("/resume")
+    screen.wait("All finished.")
+    assert model.requests[2].step == "n1" and model.requests[3].last == "again\n"
+
+
+def test_two_sessions_stream_at_once_and_an_approval_out_of_view_waits(world, model):
+    first, second = Gate(), Gate()
+    model.play(say("Alpha begins", first, " and asks.", bash("touch x")))
+    model.play(say("Beta begins", second, " and ends."))
+    screen = world.tui("alpha")
+    screen.wait("Alpha begins")
+    screen.type("/new\rbeta\r")
+    text = screen.wait(lambda text: "Beta begins" in text and "● beta" in text)
+    assert "● alpha" in text and "Alpha begins" not in text
+    focus(screen, "enter switch", 2)
+    screen.press("j", "Enter")
+    screen.wait("Alpha begins")
+    focus(screen, "enter switch", 2)
+    screen.press("k", "Enter")
+    screen.wait("Beta begins")
+    first.open()
+    screen.wait("? alpha")
+    screen.wait_status("1 other session needs you")
+    second.open()
+    assert "Allow" not in screen.wait("Beta begins and ends.")
+    assert not (world.project / "x").exists()
+    screen.enter(f"/session {world.sessions()[1]['id']}")
+    screen.wait("y allow")
+    screen.press("y")
+    screen.wait("Done.")
+    assert (world.project / "x").exists()
+
+
+def test_two_terminals_show_one_session_and_either_can_answer(world, model):
+    model.play(bash("touch x"))
+    one = world.tui("go")
+    one.wait("y allow")
+    two = world.tui("-c")
+    two.wait("y allow")
+    two.press("n")
+    for screen in (one, two):
+        assert "refused" in screen.wait(lambda text: "Done." in text and "Allow" not in text)
+    assert len(world.trace("answer")) == 1
+
+
+def test_the_interface_can_watch_a_session_that_print_holds(world, model):
+    gate = Gate()
+    model.play(say("From a script", gate, ", to its end."))
+    child = world.start("-p", "go")
+    gate.wait()
+    screen = world.tui("-c")
+    screen.wait("From a script")
+    gate.open()
+    assert child.wait() == 0
+    screen.wait("From a script, to its end.")
+    screen.enter("and now?")
+    screen.wait("Done.")
+
+
+def test_attaching_refreshes_the_environment(world, model):
+    gate = Gate()
+    model.play(say(gate, bash("echo $SSH_AUTH_SOCK $OLD")))
+    world.begin("go", *BYPASS, env={"SSH_AUTH_SOCK": "stale", "OLD": "kept"})
+    gate.wait()
+    world.tui("-c", env={"SSH_AUTH_SOCK": "fresh"})
+    gate.open()
+    assert model.request(1).last == "fresh kept\n"
+
+
+def test_bypass_does_not_spread_to_sessions_that_are_only_visited(world):
+    other = world.begin("other", "--wait")
+    screen = world.tui(*BYPASS)
+    screen.wait("mock · bypass")
+    screen.enter(f"/session {other}")
+    screen.wait("mock · default")
+    focus(screen, "enter switch", 2)
+    screen.press("n")
+    screen.wait("mock · bypass")
+
+
+def test_an_approval_shows_the_whole_diff(world, model):
+    world.write("a", "old\n")
+    model.play(call("write_file", path="a", content="".join(f"line {n}\n" for n in range(40))))
+    screen = world.tui("go")
+    text = screen.wait("y allow")
+    assert "Allow write_file?" in text and " -old\n +line 0\n" in text
+    assert "27 more lines below" in text
+    screen.press("Down", "Down", "Up")
+    screen.wait("26 more lines below")
+    screen.press("NPage", "NPage")
+    screen.wait("+line 39")
+    screen.press("PPage")
+    screen.wait("15 more lines below")
+    screen.press("r")
+    screen.enter("too long")
+    assert model.request(1).last == "The user refused this call: too long"
+    assert (world.project / "a").read_text() == "old\n"
+
+
+def test_an_approval_hides_nothing_of_a_command(world, model):
+    model.play(bash("touch x #\r\x1b[2Kls\u202e\nsecond line"))
+    assert " touch x #^M^[[2Kls\ufffd\n second line\n" in world.tui("go").wait("Allow bash?")
+
+
+def test_typing_never_answers_an_approval(world, model):
+    gate = Gate()
+    model.play(say(gate, bash("touch x")))
+    screen = world.tui("go")
+    screen.type("wh")
+    screen.wait(" › wh\n")
+    gate.open()
+    screen.wait("Tab comes here to answer")
+    screen.type("y not")
+    screen.wait(" › why not\n")
+    assert world.trace("answer") == []
+    screen.press("Tab", "y")
+    assert " › why not\n" in screen.wait("Done.")
+    assert (world.project / "x").exists()
+
+
+@pytest.mark.parametrize("key", ["Escape", "C-c"])
+def test_interrupting_and_steering(world, model, key):
+    model.play(bash("echo $$ >pid; exec sleep 300"))
+    screen = world.tui(*BYPASS, "go")
+    pid = world.await_pid("pid")
+    screen.enter("meanwhile")
+    screen.wait("queued")
+    screen.press(key)
+    assert "interrupted" in screen.wait("Stopped.")
+    assert not alive(pid) and len(model.requests) == 1
+    screen.enter("go on")
+    screen.wait(lambda text: "Done." in text and "queued" not in text)
+    assert model.requests[1].last == "meanwhile\n\ngo on"
+
+
+def test_cards_open_and_fold(world, model):
+    model.play(say(Think("deep thought"), bash("echo tool $((6 * 7))")))
+    screen = world.tui(*BYPASS, "go")
+    text = screen.wait("Done.")
+    assert "▸ thinking" in text and "deep thought" not in text and "tool 42" not in text
+    focus(screen, "open or fold", 1)
+    screen.press("Enter")
+    assert "deep thought" not in screen.wait("tool 42")
+    screen.press("k", "Space")
+    screen.wait("deep thought")
+    screen.press("j", "Enter")
+    screen.wait_gone("tool 42")
+    screen.press("Escape")
+    screen.wait_status("F1 help")
+    screen.press("C-o")
+    screen.wait("tool 42")
+    screen.press("C-o")
+    screen.wait(lambda text: "deep thought" not in text and "tool 42" not in text)
+
+
+def test_a_fault_is_shown_and_a_mended_key_is_picked_up(world, model):
+    world.forget_model()
+    world.configure(model="m", providers={"p": {"base_url": model.url, "api_key": "wrong"}})
+    model.play(error(401, "Incorrect API key"))
+    screen = world.tui("my words")
+    screen.wait("Incorrect API key (HTTP 401)")
+    screen.wait("✗ my words")
+    right = {"base_url": model.url, "api_key": "right", "models": {"m": {"context_window": 4800}}}
+    world.configure(model="m", providers={"p": right})
+    screen.enter("/resume")
+    screen.wait("ctx 25%")
+    assert model.requests[1].headers["Authorization"] == "Bearer right"
+
+
+def test_refused_input_is_handed_back(world):
+    screen = world.tui()
+    screen.enter("/skpi n2")
+    screen.wait("there is no command /skpi")
+    screen.wait(" › /skpi n2\n")
+    screen.press("C-c", "C-c")
+    screen.wait("[exit 0]")
+    assert world.sessions() == []
+
+
+def test_trust_is_confirmed_on_screen(world):
+    world.write(".tiller/config.json", {"permissions": {"mode": "auto"}})
+    screen = world.tui()
+    screen.wait("ignored until you /trust")
+    screen.enter("/trust")
+    assert '"mode": "auto"' in screen.wait("y yes")
+    screen.press("y")
+    screen.wait("mock · auto")
+
+
+def test_stopping_the_engine_ends_the_interface(world, planning):
+    world.run("stop")
+    assert "the engine was stopped" in planning.wait("[exit 0]")
+    until(lambda: not world.processes("tiller-engine"))
+
+
+def test_with_no_model_it_explains_and_offers_the_tour(world):
+    world.forget_model()
+    screen = world.tui()
+    assert "export TILLER_BASE_URL=" in screen.wait("Type /demo")
+    screen.enter("/demo")
+    screen.wait("scripted demo, no model")
+    screen.wait("This is a tour.")
+
+
+def test_the_tour(world, model):
+    screen = world.tui("--demo")
+    screen.wait("n1 Look around")
+    screen.enter("/skip n2")
+    screen.enter("/reorder n4 before n3")
+    screen.wait("Retrying in 2 s", patience=60)
+    screen.wait(lambda text: re.search(r"sh test.sh +✗", text))
+    screen.wait("y allow")
+    screen.press("y")
+    assert "scripted demo, no model" in screen.wait("That was the tour.")
+    (folder,) = (world.root / "tmp").glob("tiller-demo-*")
+    assert {path.name for path in folder.iterdir()} == {
+        "VERSION",
+        "greet.sh",
+        "release.tar",
+        "test.sh",
+    }
+    assert "Hello" in (folder / "greet.sh").read_text()
+    assert model.requests == [] and list(world.project.iterdir()) == [world.project / ".git"]

@@ -1,0 +1,163 @@
+"""A home and a project of their own for the real programs."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+from harness.screen import Screen
+from harness.waiting import PATIENCE, until
+
+SOURCE = Path(__file__).resolve().parents[2]
+TILLER = Path(os.environ.get("TILLER_UNDER_TEST", SOURCE / "src/tiller")).resolve()
+KEY = "sk-test-0123456789abcdef"
+BYPASS = ("--permission-mode", "bypass")
+
+
+def alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+class World:
+    def __init__(self, root, url):
+        self.root, self.home, self.project = root, root / "home", root / "project"
+        for directory in (self.home, self.project / ".git", root / "tmp"):
+            directory.mkdir(parents=True)
+        self.screens, self.children = [], []
+        self.env = {
+            "PATH": "/usr/bin:/bin",
+            "HOME": str(root),
+            "TMPDIR": str(root / "tmp"),
+            "LANG": "C.UTF-8",
+            "TILLER_HOME": str(self.home),
+            "TILLER_BASE_URL": url,
+            "TILLER_MODEL": "mock",
+            "TILLER_API_KEY": KEY,
+        }
+        # The engine has no terminal to complain on.
+        for sanitizer in ("ASAN", "UBSAN", "TSAN"):
+            self.env[f"{sanitizer}_OPTIONS"] = f"log_path={root}/sanitizer"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for screen in self.screens:
+            screen.close()
+        for child in self.children:
+            child.kill()
+            child.communicate()
+        until(lambda: not self.processes("tiller"))
+        for pid in self.processes("tiller-engine"):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGTERM)
+        until(lambda: not self.processes("tiller-engine"))
+        reports = [path.read_text() for path in self.root.glob("sanitizer.*")]
+        assert not reports, "\n".join(reports)
+
+    def processes(self, name):
+        """The live processes of that name which this world has started."""
+        mark, found = f"HOME={self.root}".encode(), []
+        for entry in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                named = (entry / "comm").read_text().strip() == name
+                if named and mark in (entry / "environ").read_bytes().split(b"\0"):
+                    found.append(int(entry.name))
+        return found
+
+    def socket_of(self, pid):
+        """The path on which one of our engines listens."""
+        inode = os.readlink(f"/proc/{pid}/fd/3").removeprefix("socket:[").removesuffix("]")
+        rows = [line.split() for line in Path("/proc/net/unix").read_text().splitlines()]
+        (path,) = {row[7] for row in rows if len(row) > 7 and row[6] == inode}
+        return Path(path)
+
+    def kill_engine(self):
+        (pid,) = self.processes("tiller-engine")
+        os.kill(pid, signal.SIGKILL)
+        until(lambda: not alive(pid))
+
+    def environment(self, changes):
+        return {k: str(v) for k, v in {**self.env, **(changes or {})}.items() if v is not None}
+
+    def write(self, name, content):
+        path = self.project / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = json.dumps(content) if isinstance(content, dict) else content
+        path.write_bytes(text.encode() if isinstance(text, str) else text)
+        return path
+
+    def configure(self, **settings):
+        return self.write(self.home / "config.json", settings)
+
+    def forget_model(self):
+        for name in ("TILLER_BASE_URL", "TILLER_MODEL", "TILLER_API_KEY"):
+            del self.env[name]
+
+    def start(self, *args, env=None, cwd=None, **options):
+        pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+        child = subprocess.Popen(
+            [TILLER, *args],
+            cwd=cwd or self.project,
+            env=self.environment(env),
+            encoding="utf-8",
+            errors="surrogateescape",
+            **{"stdin": subprocess.DEVNULL, **pipes, **options},
+        )
+        self.children.append(child)
+        return child
+
+    def run(self, *args, status=0, stdin=None, patience=PATIENCE, **options):
+        if stdin is not None:
+            options["stdin"] = subprocess.PIPE
+        child = self.start(*args, **options)
+        out, err = child.communicate(stdin, timeout=patience)
+        self.children.remove(child)
+        assert child.returncode == status, f"{args} gave {child.returncode}\n{out}\n{err}"
+        return subprocess.CompletedProcess(args, status, out, err)
+
+    def begin(self, text="go", *flags, **options):
+        """Start a session in the background engine, and return its id."""
+        return self.run("send", "--new", *flags, text, **options).stdout.splitlines()[0]
+
+    def send(self, *args, **options):
+        return self.run("send", *args, **options).stdout
+
+    def sessions(self):
+        return json.loads(self.run("sessions", "--json").stdout)
+
+    def await_state(self, state):
+        """Wait until the latest session is in that state."""
+        until(lambda: [s["state"] for s in self.sessions()[:1]] == [state], self.sessions)
+
+    def trace(self, kind=None, *args):
+        events = json.loads(self.run("trace", *args).stdout)
+        return [event for event in events if kind in (None, event["type"])]
+
+    def plan(self):
+        """The latest plan, depth first, as "n1 done Title" indented by depth."""
+
+        def lines(steps, depth):
+            for step in steps:
+                yield f"{'  ' * depth}{step['id']} {step['state']} {step['title']}"
+                yield from lines(step["steps"], depth + 1)
+
+        return list(lines(json.loads(self.run("plan", "--json").stdout)["steps"], 0))
+
+    def await_pid(self, name):
+        """The pid that a command has written to a file in the project."""
+        path = self.project / name
+        return int(until(lambda: path.exists() and path.read_text().strip()))
+
+    def tui(self, *args, size=(120, 30), env=None, ready=True):
+        env = self.environment({"TERM": "tmux-256color", **(env or {})})
+        screen = Screen([TILLER, *args], self.project, env, size)
+        self.screens.append(screen)
+        if ready:
+            screen.wait(lambda text: " › " in text.split("\n")[0] or " > " in text.split("\n")[0])
+        return screen
