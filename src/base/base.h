@@ -82,9 +82,11 @@ bool str_listed(const char *list, const char *word);
 #define VEC_REMOVE(vec, at) vec_remove((vec), (at), sizeof *(vec)->items)
 #define VEC_LAST(vec) (&(vec)->items[(vec)->len - 1])
 #define VEC_FREE(vec) (free((vec)->items), (vec)->items = NULL, (vec)->len = (vec)->cap = 0)
+/* NOLINTBEGIN(bugprone-macro-parentheses): item is a name that is being declared */
 #define VEC_EACH(item, vec) \
 	for (__typeof__(&*(vec)->items) item = (vec)->items; \
 	     item != NULL && item < (vec)->items + (vec)->len; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Any VEC, for code that knows its items only by their size. */
 struct __attribute__((may_alias)) vec {

@@ -3,7 +3,8 @@
 #include "base/json.h"
 #include "base/utf8.h"
 
-#define DEPTH_MAX 128
+/* A tokener is allocated for its whole depth, which shows when one is made for every delta. */
+enum { DEPTH_USUAL = 12, DEPTH_MAX = 128 };
 
 /* The code unit of the \uXXXX escape at s, or -1. */
 static int32_t
@@ -39,9 +40,9 @@ join_surrogates(struct buf *out, const char *s, size_t len)
 }
 
 static json_object *
-parse(const char *text, size_t len, struct json_error *error)
+parse(const char *text, size_t len, int depth, struct json_error *error)
 {
-	json_tokener *tokener = json_tokener_new_ex(DEPTH_MAX);
+	json_tokener *tokener = json_tokener_new_ex(depth);
 	json_object *value;
 	enum json_tokener_error code;
 
@@ -54,7 +55,9 @@ parse(const char *text, size_t len, struct json_error *error)
 	               : code == json_tokener_continue ? "unexpected end of data"
 	                                               : json_tokener_error_desc(code);
 	json_tokener_free(tokener);
-	return value;
+	return code == json_tokener_error_depth && depth < DEPTH_MAX
+	               ? parse(text, len, DEPTH_MAX, error)
+	               : value;
 }
 
 json_object *
@@ -68,7 +71,7 @@ json_parse(const char *text, size_t len, struct json_error *error)
 		error = &ignored;
 	join_surrogates(&joined, text, len);
 	buf_addc(&joined, '\n'); /* ends a number or a comment at the very end */
-	value = parse(joined.data, joined.len, error);
+	value = parse(joined.data, joined.len, DEPTH_USUAL, error);
 	if (value != NULL && error->offset < joined.len) {
 		error->cause = "unexpected text after the value";
 		json_object_put(value);
@@ -76,16 +79,6 @@ json_parse(const char *text, size_t len, struct json_error *error)
 	}
 	error->offset = MIN(error->offset, len);
 	buf_free(&joined);
-	return value;
-}
-
-json_object *
-json_parse_first(const char *text, size_t len, size_t *used)
-{
-	struct json_error error;
-	json_object *value = parse(text, len, &error);
-
-	*used = error.offset;
 	return value;
 }
 

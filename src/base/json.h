@@ -20,9 +20,6 @@ struct json_error {
  */
 json_object *json_parse(const char *text, size_t len, struct json_error *error);
 
-/* Parses the value that starts text, and says how many bytes that took. */
-json_object *json_parse_first(const char *text, size_t len, size_t *used);
-
 /* Adds the value on one line. Bytes that are not UTF-8 pass through: see utf8_repair(). */
 void json_write(struct buf *out, json_object *value);
 

@@ -33,6 +33,22 @@ strv_has(const struct strv *v, const char *s)
 	return false;
 }
 
+static void
+remove_at(struct strv *v, size_t at)
+{
+	free(v->items[at]);
+	v->items[at] = v->items[--v->len];
+	v->items[v->len] = NULL;
+}
+
+void
+strv_remove(struct strv *v, const char *s)
+{
+	for (size_t i = v->len; i-- > 0;)
+		if (str_eq(v->items[i], s))
+			remove_at(v, i);
+}
+
 static int
 compare(const void *a, const void *b)
 {
@@ -96,11 +112,8 @@ env_set(struct strv *env, const char *name, const char *value)
 {
 	size_t i;
 
-	while ((i = env_find(env, name)) < env->len) {
-		free(env->items[i]);
-		env->items[i] = env->items[--env->len];
-		env->items[env->len] = NULL;
-	}
+	while ((i = env_find(env, name)) < env->len)
+		remove_at(env, i);
 	if (value != NULL)
 		strv_take(env, xasprintf("%s=%s", name, value));
 }

@@ -16,6 +16,7 @@ void strv_add(struct strv *v, const char *s);
 void strv_take(struct strv *v, char *s); /* s now belongs to the list */
 void strv_extend(struct strv *v, const struct strv *more);
 bool strv_has(const struct strv *v, const char *s);
+void strv_remove(struct strv *v, const char *s); /* every copy of it; the order may change */
 void strv_sort(struct strv *v);
 void strv_free(struct strv *v);
 

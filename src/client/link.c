@@ -53,3 +53,10 @@ link_lost(struct message *why)
 	message_set(why, N_("the engine went away; %s may say why"), log);
 	free(log);
 }
+
+void
+link_unreachable(struct message *why, const char *socket)
+{
+	message_set(why, N_("the session is held by an engine that cannot be reached at %s"),
+	            socket);
+}

@@ -33,6 +33,8 @@ void link_hello(struct wire *wire);
  */
 const char *link_take(struct wire *wire, struct event *event);
 
+void link_unreachable(struct message *why, const char *socket);
+
 /* Says that the engine went away, and where to look for the reason. */
 void link_lost(struct message *why);
 

@@ -1,6 +1,5 @@
 /* The engine's answer to each kind of request. */
 #include "base/path.h"
-#include "engine/agent/approval.h"
 #include "engine/catalog.h"
 #include "engine/commands/command.h"
 #include "engine/model/demo.h"
@@ -13,6 +12,7 @@ struct handling {
 	struct client *client;
 	struct request request;
 	struct event error; /* its message and status, if the handler returns false */
+	struct message warning;
 };
 
 static bool
@@ -34,7 +34,6 @@ static bool
 hello(struct handling *h)
 {
 	struct server *server = h->server;
-	struct event notice = {.type = EVENT_NOTICE};
 	bool same_protocol = h->request.protocol == PROTOCOL_VERSION;
 
 	if (!same_protocol ||
@@ -46,13 +45,11 @@ hello(struct handling *h)
 			return true;
 		}
 		message_set(
-			same_protocol ? &notice.message : &h->error.message,
+			same_protocol ? &h->warning : &h->error.message,
 			N_("the engine is version %s and still in use, and this tiller is %s; \"tiller stop\" ends it"),
 			VERSION, h->request.version);
 		if (!same_protocol)
 			return false;
-		put(h, &notice);
-		message_free(&notice.message);
 	}
 	h->client->greeted = true;
 	return true;
@@ -127,20 +124,21 @@ watch(struct handling *h, struct session *s)
 	return ok;
 }
 
+/* A mistake in a file must not keep the user from a session that is already working without it. */
 static bool
 configure(struct handling *h, struct session *s)
 {
 	const struct request *r = &h->request;
 	const struct options *o = &r->options;
-	bool first = s->config == NULL,
-	     flags = o->model != NULL || o->config != NULL || o->mode != NULL || o->debug;
+	bool needed = s->config == NULL || o->model != NULL || o->config != NULL ||
+	              o->mode != NULL || o->debug;
 
-	if (!first && !flags && !r->refresh)
-		return true;
-	if (session_configure(s, o, first || r->refresh ? &r->env : NULL, &h->error.message))
+	if ((!needed && !r->refresh) ||
+	    session_configure(s, o, s->config == NULL || r->refresh ? &r->env : NULL,
+	                      needed ? &h->error.message : &h->warning))
 		return true;
 	h->error.status = EXIT_USAGE;
-	return false;
+	return !needed;
 }
 
 static bool
@@ -193,6 +191,7 @@ send_input(struct handling *h)
 	struct invocation call = {
 		.session = h->client->session,
 		.yes = h->request.yes,
+		.about = h->request.about,
 		.why = &h->error.message,
 		.status = EXIT_FAILURE,
 	};
@@ -204,13 +203,6 @@ send_input(struct handling *h)
 	put_lines(h, &call.answer);
 	h->error.status = call.status;
 	return ok;
-}
-
-static bool
-answer(struct handling *h)
-{
-	return check_open(h) && approval_answer(h->client->session, h->request.id, h->request.yes,
-	                                        h->request.text, &h->error.message);
 }
 
 bool
@@ -268,7 +260,8 @@ trace(struct handling *h)
 {
 	int64_t limit = h->request.limit > 0 ? MIN(h->request.limit, PAGE_MAX) : PAGE_MAX;
 
-	return read_log(h, (struct store_query){.after = h->request.after, .limit = limit});
+	return read_log(h, (struct store_query){
+				   .after = h->request.after, .limit = limit, .bytes = WIRE_BATCH});
 }
 
 static bool
@@ -281,10 +274,10 @@ static bool
 dispatch(struct handling *h)
 {
 	static bool (*const handlers[])(struct handling *) = {
-		[REQUEST_HELLO] = hello,       [REQUEST_OPEN] = open_session,
-		[REQUEST_SEND] = send_input,   [REQUEST_ANSWER] = answer,
-		[REQUEST_SESSIONS] = sessions, [REQUEST_PLAN] = plan,
-		[REQUEST_TRACE] = trace,       [REQUEST_SHUTDOWN] = shut_down,
+		[REQUEST_HELLO] = hello,        [REQUEST_OPEN] = open_session,
+		[REQUEST_SEND] = send_input,    [REQUEST_SESSIONS] = sessions,
+		[REQUEST_PLAN] = plan,          [REQUEST_TRACE] = trace,
+		[REQUEST_SHUTDOWN] = shut_down,
 	};
 	enum request_type type = h->request.type;
 
@@ -309,8 +302,11 @@ request_handle(struct server *server, struct client *client, const char *line)
 
 	/* What a request has caused reaches its client before the answer does. */
 	server_deliver(server);
+	if (h.warning.id != NULL)
+		put(&h, &(struct event){.type = EVENT_NOTICE, .message = h.warning});
 	if (!server->leaving)
 		put(&h, ok ? &(struct event){.type = EVENT_DONE} : &h.error);
 	record_free(&request_schema, &h.request);
+	message_free(&h.warning);
 	message_free(&h.error.message);
 }

@@ -3,6 +3,7 @@
 #include "base/sys.h"
 #include "engine/agent/recover.h"
 #include "engine/model/provider.h"
+#include "protocol/wire.h"
 
 #define ID_DIGITS 8
 
@@ -20,7 +21,8 @@ load(struct session *s, struct message *why)
 	record_copy(&options_schema, &s->options, &last[OPTIONS].options);
 	record_copy(&plan_schema, &s->plan, &last[PLAN].plan);
 	s->state = last[STATE].seq > 0 ? last[STATE].state : SESSION_IDLE;
-	s->queued = last[USER].seq > last[DELIVER].seq;
+	s->said = last[USER].seq;
+	s->heard = MIN(s->said, last[DELIVER].seq);
 	s->told = last[DELIVER].time;
 	for (int i = 0; i < KINDS; i++)
 		record_free(&event_schema, &last[i]);
@@ -93,11 +95,17 @@ commit(struct session *s, struct event *events, size_t count, struct message *wh
 	}
 	if ((ok = store_append(s->services->store, s->id, s->dir, events, &lines, why)))
 		s->seq += (int64_t)count;
-	for (size_t i = 0; ok && i < count; i++)
+	for (size_t i = 0; ok && i < count; i++) {
+		s->said = events[i].type == EVENT_USER ? events[i].seq : s->said;
+		if (events[i].type == EVENT_DELIVER) {
+			s->heard = s->said;
+			s->told = events[i].time;
+		}
 		if (events[i].type != EVENT_DELTA) /* clients have had those already */
 			outbox_post(s->services->outbox, s->id, lines.items[i],
 			            events[i].seq == 1 || events[i].type == EVENT_STATE ||
 			                    events[i].type == EVENT_USER);
+	}
 	strv_free(&lines);
 	return ok;
 }
@@ -128,7 +136,7 @@ session_record_locked(struct session *s, struct event *events, size_t count, str
 		free(text);
 		announce(s, &notice);
 		s->broken = true;
-		session_interrupt_locked(s, true);
+		session_interrupt_locked(s, INTERRUPT_NOW);
 	}
 	message_free(&notice.message);
 	return ok;
@@ -213,12 +221,13 @@ session_stream(struct session *s, const char *text, const char *thinking, bool s
 }
 
 void
-session_interrupt_locked(struct session *s, bool stop)
+session_interrupt_locked(struct session *s, enum interruption how)
 {
-	if (stop) {
+	if (how != INTERRUPT_REPLY)
 		s->wanted = s->resumed = false;
+	if (how == INTERRUPT_NOW)
 		flag_raise(&s->stop);
-	}
+	s->cancelled |= how == INTERRUPT_TASK;
 	flag_raise(&s->drop);
 	pthread_cond_broadcast(&s->changed);
 }
@@ -247,16 +256,26 @@ override(char **option, const char *value)
 	return changes;
 }
 
-/* A later login may lack a variable that running work needs, so none is ever taken away. */
-static void
-overlay(struct strv *env, const struct strv *newer)
+/* To look in on a session must not change where its requests go, nor what its commands find. */
+static bool
+is_credential(const char *name)
 {
-	for (size_t i = 0; i < newer->len; i++) {
-		const char *pair = newer->items[i], *equals = strchr(pair, '=');
-		char *name = equals != NULL ? xstrndup(pair, (size_t)(equals - pair)) : NULL;
+	return str_starts(name, "SSH_") || str_ends(name, "_KEY") || str_ends(name, "_TOKEN") ||
+	       str_listed("DISPLAY XAUTHORITY WAYLAND_DISPLAY KRB5CCNAME", name);
+}
 
-		if (name != NULL)
-			env_set(env, name, equals + 1);
+static void
+refresh_credentials(struct strv *env, const struct strv *newer)
+{
+	bool same_server =
+		str_eq(env_get(env, "TILLER_BASE_URL"), env_get(newer, "TILLER_BASE_URL"));
+
+	for (size_t i = 0; i < newer->len; i++) {
+		char *name = xstrndup(newer->items[i], strcspn(newer->items[i], "="));
+
+		if (is_credential(name) && env_get(newer, name) != NULL &&
+		    (same_server || !str_eq(name, "TILLER_API_KEY")))
+			env_set(env, name, env_get(newer, name));
 		free(name);
 	}
 }
@@ -279,10 +298,9 @@ session_configure(struct session *s, const struct options *given, const struct s
 		options.demo |= given->demo && s->seq == 0;
 		options.debug |= given->debug;
 	}
-	if (s->config != NULL)
-		strv_extend(&merged, &s->config->env);
-	if (env != NULL)
-		overlay(&merged, env);
+	strv_extend(&merged, s->config != NULL ? &s->config->env : env);
+	if (s->config != NULL && env != NULL)
+		refresh_credentials(&merged, env);
 	config = config_load(s->dir, &options, &merged, s->services->store, why);
 
 	pthread_mutex_lock(&s->mutex);
@@ -333,6 +351,7 @@ replay_transcript(struct session *s, int64_t limit, struct strv *lines, struct m
 	                 EVENT_BIT(EVENT_TOOL) | EVENT_BIT(EVENT_RESULT) | EVENT_BIT(EVENT_EDIT) |
 	                 EVENT_BIT(EVENT_STEP) | EVENT_BIT(EVENT_NOTICE),
 		.limit = limit,
+		.bytes = WIRE_BATCH,
 		.from_end = true,
 	};
 	struct store *store = s->services->store;

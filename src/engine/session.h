@@ -45,13 +45,12 @@ struct session {
 	struct options options;
 	struct config *config; /* NULL until configured */
 	struct plan plan;
-	bool queued;    /* the user has said something that the model has not heard */
-	bool wanted;    /* ... or has asked it to go on, since the last stop */
+	bool wanted;    /* since the last stop, the user has spoken or asked the agent to go on */
 	bool resumed;   /* by /resume, which the model is to be told */
-	bool same_task; /* the model has worked on the plan since the user last spoke */
 	bool cancelled; /* the whole task is, so the turn ends at its next decision point */
 	bool broken;    /* the log cannot be written, so the turn must end */
-	int64_t told;   /* when the model was last told anything */
+	int64_t said, heard; /* seq of the last message, and of the last one delivered */
+	int64_t told;        /* when the model was last told anything */
 	struct buf unsaved_text, unsaved_thinking; /* streamed to clients, and not yet stored */
 	struct event question;                     /* the approval that waits, if its id is set */
 	enum outcome answer;
@@ -69,8 +68,9 @@ struct session *session_open(const struct services *services, const char *id, co
 void session_close(struct session *session);
 
 /*
- * Reads the configuration again, with these options over the session's own and these variables over
- * its environment; either may be NULL. On failure the session stays as it was.
+ * Reads the configuration, with these options (or NULL) over the session's own. The first call sets
+ * the environment; later ones may pass NULL, and take only a new login's credentials from it. On
+ * failure the session stays as it was.
  */
 bool session_configure(struct session *session, const struct options *options,
                        const struct strv *env, struct message *why);
@@ -98,7 +98,18 @@ void session_set_state_locked(struct session *session, enum session_state state)
 /* Sends streamed text to the clients at once, and stores what has gathered if `save`. */
 void session_stream(struct session *session, const char *text, const char *thinking, bool save);
 
-void session_interrupt_locked(struct session *session, bool stop);
+enum interruption {
+	INTERRUPT_REPLY, /* what the model is saying, and its calls that have not started */
+	INTERRUPT_TASK,  /* ... and the turn, once the running tool has finished */
+	INTERRUPT_NOW,   /* ... and that tool too */
+};
+void session_interrupt_locked(struct session *session, enum interruption how);
+
+static inline bool
+session_has_queued_locked(const struct session *session)
+{
+	return session->said > session->heard;
+}
 
 /* Adds what a client needs to show the session: its last `limit` events, and all that is open. */
 bool session_replay_locked(struct session *session, int64_t limit, struct strv *lines,

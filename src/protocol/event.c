@@ -7,6 +7,7 @@ const char *const event_type_names[] = {
 	"switch",  "redirect", "bye",    "done",    "error",    NULL,
 };
 _Static_assert(COUNT(event_type_names) == EVENT_ERROR + 2, "every event has a name");
+_Static_assert(EVENT_ERROR < 64, "every event has a bit");
 
 const char *const session_state_names[] = {"",        "idle",   "running", "waiting",
                                            "stopped", "failed", NULL};

@@ -11,8 +11,8 @@
 enum event_type {
 	/* The log. */
 	EVENT_OPTIONS, /* options */
-	EVENT_EPOCH,   /* model, text (the system prompt), detail (the tools, as JSON) */
-	EVENT_USER,    /* text, id: queued until the next `deliver` */
+	EVENT_EPOCH,   /* name (protocol), model, text (system prompt), detail (tools) */
+	EVENT_USER,    /* text, detail (for the model), id: queued until the next `deliver` */
 	EVENT_DELIVER, /* the queued messages, then text (the engine's note), go to the model */
 	EVENT_DELTA,   /* text, thinking: sent without seq as they come, and stored in batches */
 	EVENT_REPLY,   /* outcome, text, thinking, name (its field), calls, ms (of thinking), tokens
@@ -42,7 +42,7 @@ enum event_type {
 	EVENT_ERROR, /* message, status (an exit status) */
 };
 
-#define EVENT_BIT(type) (UINT32_C(1) << (type))
+#define EVENT_BIT(type) (UINT64_C(1) << (type))
 
 enum session_state {
 	SESSION_NONE,

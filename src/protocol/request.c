@@ -1,6 +1,6 @@
 #include "protocol/request.h"
 
-static const char *const type_names[] = {"hello", "open",  "send",     "answer", "sessions",
+static const char *const type_names[] = {"hello", "open",  "send",     "sessions",
                                          "plan",  "trace", "shutdown", NULL};
 
 static const struct field options_fields[] = {
@@ -25,6 +25,7 @@ static const struct field request_fields[] = {
 	{FIELD(struct request, limit, FIELD_INT)},
 	{FIELD(struct request, text, FIELD_STRING)},
 	{FIELD(struct request, id, FIELD_STRING)},
+	{FIELD(struct request, about, FIELD_STRING)},
 	{FIELD(struct request, again, FIELD_BOOL)},
 	{FIELD(struct request, yes, FIELD_BOOL)},
 	{FIELD(struct request, watch, FIELD_BOOL)},

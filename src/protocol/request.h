@@ -8,12 +8,12 @@
 #include "base/record.h"
 
 #define PROTOCOL_VERSION 1
+#define MESSAGE_MAX (8 << 20)
 
 enum request_type {
 	REQUEST_HELLO,    /* protocol, version: must come first */
 	REQUEST_OPEN,     /* session or latest or neither (a new one); dir, env, options, ... */
-	REQUEST_SEND,     /* text, id, again, yes: a message or command for the open session */
-	REQUEST_ANSWER,   /* id, yes: to that call's approval */
+	REQUEST_SEND,     /* text, id, about, again, yes: input for the open session */
 	REQUEST_SESSIONS, /* watch */
 	REQUEST_PLAN,     /* session or dir */
 	REQUEST_TRACE,    /* session or dir; after, limit */
@@ -44,8 +44,9 @@ struct request {
 	int64_t after;
 	int64_t limit; /* how many stored events to send; for REQUEST_OPEN, from the end */
 	const char *text;
-	const char *id; /* for REQUEST_SEND, the client's own name for the message */
-	bool again;     /* it may have arrived before the connection broke */
+	const char *id;    /* for REQUEST_SEND, the client's own name for the message */
+	const char *about; /* the call that /approve or /deny is meant for */
+	bool again;        /* it may have arrived before the connection broke */
 	bool yes;
 	bool watch; /* send the list anew whenever it changes */
 };

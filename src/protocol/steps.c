@@ -32,6 +32,7 @@ static const struct field plan_fields[] = {
 	{FIELD(struct plan, staged, FIELD_LIST), .of = &edit_schema},
 	{FIELD(struct plan, news, FIELD_STRINGS)},
 	{FIELD(struct plan, last_id, FIELD_INT)},
+	{FIELD(struct plan, worked_at, FIELD_INT)},
 	{FIELD(struct plan, ordered, FIELD_BOOL)},
 };
 const struct schema plan_schema = {SCHEMA(struct plan, plan_fields)};

@@ -45,7 +45,8 @@ struct plan {
 	VEC(struct edit) staged; /* edits that wait for the next decision point */
 	struct strv news;        /* applied edits that the model has not been told of */
 	int64_t last_id;
-	bool ordered; /* the user has placed a step, so the model can no longer move any */
+	int64_t worked_at; /* the seq at which the model last changed it */
+	bool ordered;      /* the user has placed a step, so the model can no longer move any */
 };
 
 extern const struct schema step_schema, edit_schema, plan_schema;

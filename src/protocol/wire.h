@@ -11,6 +11,9 @@
 /* The most that may wait in either direction. A peer that lets it fill is cut off. */
 #define WIRE_MAX (64 << 20)
 
+/* The most stored events, in bytes, that one answer should bring. */
+#define WIRE_BATCH (WIRE_MAX / 4)
+
 struct wire {
 	int fd;
 	struct buf in, out;

@@ -70,7 +70,8 @@ def test_print_gives_only_the_final_answer_and_leaves_nothing_running(world, mod
 
 def test_a_path_is_a_message_and_not_a_command(world, model):
     world.run("-p", "/etc/hosts is broken")
-    assert model.requests[0].last == "/etc/hosts is broken"
+    world.run("-p", " /tmp is full")
+    assert [request.last for request in model.requests] == ["/etc/hosts is broken", " /tmp is full"]
 
 
 def test_json_output(world, model):
@@ -186,3 +187,10 @@ def test_a_locale_with_a_decimal_comma_changes_no_number(world, model):
 def test_the_client_links_neither_curl_nor_sqlite():
     libraries = subprocess.run(["ldd", TILLER], capture_output=True, text=True, check=True).stdout
     assert "ncursesw" in libraries and "curl" not in libraries and "sqlite" not in libraries
+
+
+def test_print_says_when_it_waits_for_input(world, model):
+    child = world.start("-p", "go", stdin=subprocess.PIPE)
+    assert "waiting for standard input" in child.stderr.readline()
+    assert child.communicate("late")[0] == "Done.\n"
+    assert model.requests[0].last == "go\n\nlate"

@@ -121,6 +121,7 @@ def test_a_file_works_however_it_was_saved(world, model, content):
         ('{"permissions": {"deny": [],\n"deny": []}}', 2, "already set on line 1"),
         ('{"permissions":\n{"mode": "yolo"}}', 2, 'no permission mode "yolo"'),
         ('{"tools": {\n"timeout": 1.5}}', 2, "whole number from 1 to 86400"),
+        ('{"permissions": {\n"deny": ["Read(.env)"]}}', 2, 'no tool "Read"; use one of read_file'),
         ('{"tools": null}', 1, '"tools" must be an object'),
         ('{"model": "a/b"}', 1, 'no provider is known for the model "a/b"'),
         ('{"model": "b", "providers": {"a":\n{"api_key": "${NO}"}}}', 2, "variable NO is not set"),
@@ -155,7 +156,10 @@ def test_a_named_file_must_exist(world):
 
 
 def test_what_would_have_no_effect_is_pointed_out(world):
-    world.configure(permissions={"deny": ["bsah"]}, mcpServers={"files": {"command": "x"}})
+    world.configure(
+        permissions={"allow": ["bsah"], "deny": ["mcp__files__*"]},
+        mcpServers={"files": {"command": "x"}},
+    )
     said = world.run("-p", "go").stderr
     assert "the rule bsah names no tool" in said and "does not start MCP servers" in said
 

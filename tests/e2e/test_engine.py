@@ -223,3 +223,14 @@ def test_a_new_day_is_appended_and_the_prompt_stays(world, model):
     world.run("-p", "-c", "today")
     assert model.requests[1].last.startswith("today\n\n[tiller] The date is now ")
     assert model.requests[1].messages[0] == model.requests[0].messages[0]
+
+
+def test_a_log_larger_than_the_wire_can_be_opened_and_traced(world, model):
+    world.run("-p", "go")
+    with database(world) as db:
+        for seq in range(100, 170):
+            body = {"seq": seq, "type": "result", "id": str(seq), "text": "x" * 1_000_000}
+            row = [seq, json.dumps(body)]
+            db.execute("INSERT INTO events SELECT id, ?, 'result', ? FROM sessions", row)
+    assert len(world.trace("result")) == 70
+    world.tui("-c").wait_status("idle")

@@ -100,8 +100,8 @@ def test_stopping_the_second_of_three_calls_answers_each_once(world, model):
     until(lambda: not alive(grandchild))
     world.send("--wait", "/resume")
     first, second, third = model.requests[1].results
-    assert (first, third) == ("one\n", "[not run: the user interrupted]")
-    assert second.startswith("partial\n") and second.endswith("[interrupted by the user]")
+    assert (first, third) == ("one\n", "[not run: the work was interrupted]")
+    assert second.startswith("partial\n") and second.endswith("[interrupted before it finished]")
     assert not (world.project / "third").exists()
 
 
@@ -191,6 +191,7 @@ def test_a_passing_fault_is_shown_and_retried_with_the_same_request(world, model
         (error(400, "Too long", "context_length_exceeded"), "no longer fits"),
         (say(event({"error": {"message": "Nonsense", "code": 400}})), "rejected the request"),
         (say(Think("On and on"), finish="length"), "Reasoning used up"),
+        (say("Hal", finish="content_filter"), "content filter"),
     ],
 )
 def test_a_lasting_fault_says_what_to_do_and_loses_nothing(world, model, failure, words):
@@ -202,13 +203,15 @@ def test_a_lasting_fault_says_what_to_do_and_loses_nothing(world, model, failure
 
 
 def test_a_dead_server_is_tried_as_often_as_configured(world):
-    world.configure(network={"retries": 1})
+    world.configure(network={"retries": 2})
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{unused.getsockname()[1]}"
         said = world.run("-p", "go", env={"TILLER_BASE_URL": url}, status=1).stderr
     assert said.count(f"No answer from {url}/v1/chat/completions") == 2
+    assert "Retrying in 1 s (1 of 2).\ntiller: Retrying in 2 s (2 of 2)." in said
     assert "Check that the server is running" in said
+    assert f"to go on: tiller -r {world.sessions()[0]['id']}" in said
 
 
 def test_a_stalled_stream_times_out(world, model):

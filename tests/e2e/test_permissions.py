@@ -143,3 +143,25 @@ def test_trust_needs_a_yes_and_ends_when_the_file_changes(world, verdicts):
     assert verdicts(bash("true")) == "run"
     world.write(".tiller/config.json", {"permissions": {"allow": ["bash"]}})
     assert verdicts(bash("true")) == "ask"
+
+
+def test_a_prefix_can_be_written_with_a_colon(world, verdicts):
+    world.configure(permissions={"deny": ["Bash(rm:*)"]})
+    assert verdicts(bash("rm x"), bash("rm"), bash("rmdir x"), flags=BYPASS) == "deny deny run"
+
+
+def test_an_approval_is_void_if_the_file_has_changed_meanwhile(world, model):
+    world.write("a", "old\n")
+    model.play(call("write_file", path="a", content="new\n"))
+    world.begin()
+    world.await_state("waiting")
+    path = world.write("a", "old\nprecious\n")
+    assert world.run("send", "--wait", "/approve").stderr == ""
+    assert "changed while the call waited" in model.requests[1].last
+    assert path.read_text() == "old\nprecious\n"
+
+
+def test_wait_says_what_it_is_waiting_for(world, model):
+    model.play(bash("touch x"))
+    child = world.start("send", "--new", "--wait", "go")
+    assert child.stderr.readline() == "tiller: waiting for /approve or /deny: bash touch x\n"

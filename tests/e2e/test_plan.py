@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.model import Gate, bash, call, done, plan, say
+from harness.model import Gate, bash, call, done, error, plan, say
 from harness.waiting import until
 from harness.world import BYPASS
 
@@ -70,6 +70,7 @@ def test_skip_and_reorder_are_staged_and_then_told_in_one_note(world, model, in_
         (["/add after n3 Six"], "1 2 3 6 4 5"),
         (["/add under n2 Six"], "1 6 3 4 5"),
         (["/cancel n3"], "1 2"),
+        (["/reorder n4 before n1", "/cancel n4"], "1"),
     ],
 )
 def test_edits_decide_what_is_handed_out(world, model, in_first_step, edits, order):
@@ -223,12 +224,39 @@ def test_a_staged_edit_survives_a_killed_engine(world, model, in_first_step):
 
 def test_a_failed_step_fails_the_task(world, model):
     model.play(plan("One", "Two"), call("step", status="failed", note="no way"), done())
-    assert "steps that failed" in world.run("-p", "go", status=1).stderr
+    assert "ended with failed steps" in world.run("-p", "go", status=1).stderr
+    assert world.sessions()[0]["state"] == "failed"
+    world.run("-p", "-c", "never mind")
     assert world.run("plan").stdout == "n1 [failed] One\nn2 [done] Two\n"
 
 
 def test_plan_with_a_goal_asks_for_one(world, model):
     world.run("-p", "/plan tidy up")
-    assert model.requests[0].last.startswith("tidy up\n\nStart by calling the plan tool")
+    assert model.requests[0].last.startswith("tidy up\n\n[tiller] Start by calling the plan tool")
+    assert world.sessions()[0]["title"] == "tidy up"
     assert world.send("/plan").startswith("There is no plan")
     assert world.plan() == []
+
+
+def test_bare_cancel_is_not_undone_by_a_queued_message(world, model, in_first_step):
+    world.send("use tabs")
+    world.send("--wait", "/cancel")
+    assert len(model.requests) == 2
+
+
+def test_cancelling_the_running_step_takes_those_moved_ahead_of_it(world, model, in_first_step):
+    world.send("/reorder n4 before n1")
+    world.send("--wait", "/cancel n1")
+    assert model.handed_out() == ["n1"]
+
+
+def test_a_skipped_step_stays_skipped_when_the_list_is_resent_after_a_restart(world, model):
+    gate = Gate()
+    model.play(plan("One", "Two"), say(gate, done()), error(400, "No."), plan("One", "Two"))
+    world.begin()
+    gate.wait()
+    world.send("/skip n2")
+    gate.open()
+    until(lambda: not world.processes("tiller-engine"))
+    world.send("--wait", "/resume")
+    assert world.plan() == ["n1 done One", "n2 skipped Two"]

@@ -3,6 +3,7 @@
 # Expected screens are as wide as the terminal.
 # ruff: noqa: E501
 
+import fcntl
 import re
 
 import pytest
@@ -176,14 +177,106 @@ def test_the_interface_can_watch_a_session_that_print_holds(world, model):
     screen.wait("Done.")
 
 
-def test_attaching_refreshes_the_environment(world, model):
+def test_attaching_refreshes_credentials_and_nothing_else(world, model):
     gate = Gate()
-    model.play(say(gate, bash("echo $SSH_AUTH_SOCK $OLD")))
-    world.begin("go", *BYPASS, env={"SSH_AUTH_SOCK": "stale", "OLD": "kept"})
+    model.play(say(gate, bash("echo $SSH_AUTH_SOCK $VIRTUAL_ENV")))
+    world.begin("go", *BYPASS, env={"SSH_AUTH_SOCK": "stale", "VIRTUAL_ENV": "kept"})
     gate.wait()
-    world.tui("-c", env={"SSH_AUTH_SOCK": "fresh"})
+    world.tui("-c", env={"TILLER_API_KEY": "renewed"})
+    elsewhere = {"TILLER_BASE_URL": "http://127.0.0.1:1", "TILLER_API_KEY": "for-elsewhere"}
+    world.tui("-c", env={"SSH_AUTH_SOCK": "fresh", "VIRTUAL_ENV": "other", **elsewhere})
     gate.open()
     assert model.request(1).last == "fresh kept\n"
+    assert model.requests[1].headers["Authorization"] == "Bearer renewed"
+
+
+def test_bypass_does_not_come_back_once_it_has_been_given_up(world):
+    screen = world.tui(*BYPASS, "go")
+    screen.wait("Done.")
+    world.send("--permission-mode", "plan", "/session")
+    screen.wait("mock · plan")
+    world.kill_engine()
+    screen.enter("again")
+    assert "mock · plan" in screen.wait(lambda text: text.count("Done.") == 2)
+
+
+def test_a_broken_file_does_not_lock_the_user_out_of_live_work(world, model):
+    model.play(bash("touch x"))
+    world.begin()
+    world.await_state("waiting")
+    path = world.write(world.home / "config.json", "{oops")
+    screen = world.tui("-c", size=(200, 30))
+    assert "config.json:1: not valid JSON" in screen.wait("y allow")
+    world.kill_engine()
+    screen.wait(lambda text: text.count("not valid JSON") == 2)
+    path.unlink()
+    screen.enter("/resume")
+    screen.wait("Done.")
+
+
+def test_a_session_that_cannot_be_reached_is_an_error_and_no_trap(world):
+    session = world.begin("go", "--wait")
+    screen = world.tui()
+    with world.write(world.home / "locks" / session, str(world.root / "no-socket")).open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "cannot be reached" in world.run("send", "hello", status=1).stderr
+        screen.type(f"/session {session}\rmeant for it\r")
+        screen.wait("cannot be reached")
+        screen.wait(" › meant for it\n")
+
+
+def test_a_word_that_starts_like_an_answer_is_no_answer(world, model):
+    model.play(bash("touch x"))
+    screen = world.tui("go")
+    screen.wait("y allow")
+    screen.type("you should not")
+    screen.wait(" › you should not\n")
+    assert world.trace("answer") == []
+
+
+def test_a_reason_never_refuses_another_call(world, model):
+    model.play(say(bash("touch a"), bash("touch b")))
+    screen = world.tui("go")
+    screen.wait("y allow")
+    screen.press("r")
+    screen.wait(" › /deny")
+    world.send("/approve")
+    screen.wait("no rule allows: touch b")
+    screen.enter("not a")
+    screen.wait("that call has been answered already")
+    assert [event["outcome"] for event in world.trace("answer")] == ["ok"]
+
+
+def test_an_approval_comes_back_after_a_confirmation(world, model):
+    world.write(".tiller/config.json", {})
+    model.play(bash("touch x"))
+    screen = world.tui("go")
+    screen.wait("y allow")
+    screen.enter("/trust")
+    screen.wait("y yes")
+    screen.press("n")
+    screen.wait("y allow")
+
+
+def test_escape_leaves_the_help_and_not_the_work(world, planning):
+    planning.press("F1")
+    planning.wait("Commands:")
+    planning.press("Escape")
+    planning.wait_gone("Commands:")
+    assert world.sessions()[0]["state"] == "running"
+
+
+def test_a_replay_shows_an_edit_where_it_was_made(world, planning):
+    planning.enter("/skip n1")
+    planning.wait_status("idle")
+    text = world.tui("-c").wait("All finished.")
+    assert text.index("Working on it.") < text.index("/skip n1 (applied)") < text.index("dropped")
+
+
+def test_crlf_and_the_working_directory_are_not_shown(world, model):
+    model.play(say("one\r\ntwo", call("read_file", path=str(world.write("a", "")))))
+    text = world.tui("go").wait("Done.")
+    assert "│ one\n" in text and "read_file  a  " in text
 
 
 def test_bypass_does_not_spread_to_sessions_that_are_only_visited(world):
@@ -211,6 +304,7 @@ def test_an_approval_shows_the_whole_diff(world, model):
     screen.press("PPage")
     screen.wait("15 more lines below")
     screen.press("r")
+    screen.wait(" › /deny")
     screen.enter("too long")
     assert model.request(1).last == "The user refused this call: too long"
     assert (world.project / "a").read_text() == "old\n"
@@ -290,6 +384,8 @@ def test_refused_input_is_handed_back(world):
     screen = world.tui()
     screen.enter("/skpi n2")
     screen.wait("there is no command /skpi")
+    screen.wait("Ctrl+Y brings that command back")
+    screen.press("C-y")
     screen.wait(" › /skpi n2\n")
     screen.press("C-c", "C-c")
     screen.wait("[exit 0]")

@@ -4,6 +4,7 @@ It splits its bytes at seeded random places, and rejects a malformed history as 
 """
 
 import contextlib
+import itertools
 import json
 import random
 import re
@@ -116,6 +117,8 @@ def violation(messages):
     roles = [m["role"] for m in messages]
     if roles[0] != "system" or "system" in roles[1:] or roles[-1] == "assistant":
         return f"bad order of roles: {roles}"
+    if any(a == b != "tool" for a, b in itertools.pairwise(roles)):
+        return f"roles that do not alternate: {roles}"
     waiting, seen = [], set()
     for message in messages:
         if message["role"] == "tool":

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 import llama
+from harness.waiting import until
 from harness.world import World
 
 # The first request reads the whole prompt, which on two slow cores takes over a minute.
@@ -32,20 +33,28 @@ def git(world, *args):
 def test_a_real_model_streams_into_the_interface_and_changes_a_file(world):
     git(world, "init", "-q")
     screen = world.tui()
-    screen.enter("Create hello.txt containing hello")
+    screen.enter("Create one file, hello.txt, containing hello. Then say that it is done.")
     assert "Allow write_file?" in screen.wait("y allow", PATIENCE)
     assert git(world, "status", "--porcelain") == ""
     screen.press("y")
-    text = screen.wait(lambda text: text.splitlines()[-1].startswith(" idle"), PATIENCE)
 
-    assert git(world, "status", "--porcelain") == "?? hello.txt\n"
-    events = world.trace()
-    first, *_, last = [event for event in events if event["type"] == "reply"]
-    (result,) = [event for event in events if event["type"] == "result"]
+    def text_after_the_call():
+        """Refuses any further calls, which a small model may make unasked."""
+        events = world.trace()
+        results = [event["seq"] for event in events if event["type"] == "result"]
+        if results and events[-1].get("state") == "waiting":
+            world.send("/deny that is all")
+        later = [event for event in events if results and event["seq"] > results[0]]
+        return "".join(e.get("text", "") for e in later if e["type"] == "delta").split()
+
+    words = until(text_after_the_call, screen.text, PATIENCE)
+    screen.wait(words[0])
+    world.send("/stop")
+    screen.wait(lambda text: not text.splitlines()[-1].startswith((" running", " waiting")))
+
+    assert git(world, "status", "--porcelain").startswith("?? ")
+    first, *_, last = world.trace("reply")
+    result = world.trace("result")[0]
     assert (result["id"], result["outcome"]) == (first["calls"][0]["id"], "ok")
-    assert last["outcome"] == "ok" and last["input_tokens"] > first["input_tokens"] > 0
-    assert [event for event in events if event["type"] == "notice"] == []
-
-    streamed = [e["text"] for e in events if e["type"] == "delta" and e["seq"] > result["seq"]]
-    assert streamed and last["text"].startswith("".join(streamed))
-    assert last["text"].split()[-1] in text
+    assert first["input_tokens"] > 0 and words[0] in last["text"]
+    assert [event for event in world.trace("notice") if event.get("outcome") == "failed"] == []

@@ -46,7 +46,7 @@ TEST(every_call_gets_exactly_one_result)
 	assert_true(history_has_call(&history, "d"));
 	assert_false(history_has_call(&history, "z"));
 	assert_text(conversation(&history),
-	            "model()a(one)b([interrupted by )c([not run])d([outcome unknown)user(next)");
+	            "model()a(one)b([interrupted bef)c([not run])d([outcome unknown)user(next)");
 }
 
 TEST(message_typed_during_a_call_waits_for_its_result)

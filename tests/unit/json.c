@@ -62,10 +62,8 @@ TEST(only_one_whole_value_parses)
 
 TEST(members_of_another_type_count_as_absent)
 {
-	size_t used;
-	json_object *value = json_parse_first(BYTES("{\"n\":1,\"s\":\"2\"}{}"), &used);
+	json_object *value = json_parse(BYTES("{\"n\":1,\"s\":\"2\"}"), NULL);
 
-	assert_int_equal(used, 15);
 	assert_int_equal(json_get_int(value, "n"), 1);
 	assert_int_equal(json_get_int(value, "s"), 0);
 	assert_null(json_get_string(value, "n"));

@@ -30,6 +30,7 @@ read_entries(entry_list *entries, const char **cursor)
 
 		for (char *space = word; (space = strchr(space, '_')) != NULL;)
 			*space = ' ';
+		assert(*word != '(' || entries->items != NULL);
 		if (*word == '(')
 			read_entries(&VEC_LAST(entries)->steps, cursor);
 		else

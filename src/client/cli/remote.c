@@ -109,10 +109,7 @@ remote_ask(struct remote *r, const struct request *request)
 		if (hops < LINK_TRIES) {
 			status = greet(r, redirect);
 		} else {
-			message_set(
-				&r->error,
-				N_("the session is held by an engine that cannot be reached at %s"),
-				redirect);
+			link_unreachable(&r->error, redirect);
 			status = EXIT_FAILURE;
 		}
 		free(redirect);

@@ -7,7 +7,7 @@
 #include "client/i18n.h"
 #include "client/words.h"
 
-#define INPUT_MAX (8 << 20)
+#define INPUT_PATIENCE_MS 3000
 
 /* What --output-format json prints. */
 struct report {
@@ -32,9 +32,10 @@ struct task {
 	struct remote remote;
 	struct report report;
 	enum session_state state;
+	char *waiting;   /* a call that needs approval, until that has been said */
 	bool following;  /* the task's progress is of interest, and not only the command's answer */
 	bool worked;     /* the session has been busy */
-	bool unfinished; /* it has left its plan with open or failed steps */
+	bool unfinished; /* it has left its plan with open steps */
 	bool unconfirmed, wants_new;
 };
 
@@ -87,10 +88,10 @@ on_progress(struct task *t, const struct event *event)
 		t->report.input_tokens += event->input_tokens;
 		t->report.output_tokens += event->output_tokens;
 	} else if (event->type == EVENT_PLAN && event->seq > 0) {
-		t->unfinished = plan_count(&event->plan, STEPS_OPEN | STEP_BIT(STEP_FAILED)) > 0;
-	} else if (event->type == EVENT_APPROVAL) {
-		words_complainf(N_("waiting for /approve or /deny: %s %s"), event->name,
-		                event->text);
+		t->unfinished = plan_count(&event->plan, STEPS_OPEN) > 0;
+	} else if (event->type == EVENT_APPROVAL || event->type == EVENT_ANSWER) {
+		buf_addf(&text, "%s %s", str_or(event->name, ""), str_or(event->text, ""));
+		str_set(&t->waiting, event->type == EVENT_APPROVAL ? text.data : NULL);
 	} else if (event->type == EVENT_RESULT && event->outcome == OUTCOME_REFUSED) {
 		words_complainf("%s %s: %s", event->name, event->summary, event->text);
 	} else if (event->type == EVENT_NOTICE && event->outcome == OUTCOME_FAILED) {
@@ -123,13 +124,16 @@ on_event(void *context, const struct event *event, const char *line)
 static bool
 read_input(struct buf *text, struct message *why)
 {
-	struct buf input = {.max = INPUT_MAX};
+	struct buf input = {.max = MESSAGE_MAX};
 	ssize_t got = 0;
 
+	if (!isatty(STDIN_FILENO) &&
+	    poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, INPUT_PATIENCE_MS) == 0)
+		words_complainf(N_("waiting for standard input; if there is none, add </dev/null"));
 	while (!isatty(STDIN_FILENO) && (got = buf_read(&input, STDIN_FILENO)) > 0)
 		continue;
 	if (got < 0 && input.overflow)
-		message_set(why, N_("a message can be at most %d MiB long"), INPUT_MAX >> 20);
+		message_set(why, N_("a message can be at most %d MiB long"), MESSAGE_MAX >> 20);
 	else if (got < 0 && errno != EBADF)
 		message_set(why, N_("cannot read standard input: %s"), strerror(errno));
 	input.max = 0;
@@ -171,15 +175,20 @@ follow(struct task *t)
 {
 	int status = EXIT_SUCCESS;
 
-	while (status == EXIT_SUCCESS && session_state_is_busy(t->state))
+	while (status == EXIT_SUCCESS && session_state_is_busy(t->state)) {
+		if (t->waiting != NULL)
+			words_complainf(N_("waiting for /approve or /deny: %s"), t->waiting);
+		str_set(&t->waiting, NULL);
 		status = remote_next(&t->remote);
+	}
 	if (status != EXIT_SUCCESS || !t->worked)
 		return status;
 	if (t->args->format == FORMAT_TEXT)
 		words_print(stdout, str_or(t->report.result, ""));
 	if (t->state == SESSION_IDLE && t->unfinished)
-		message_set(&t->remote.error,
-		            N_("the plan has steps that failed or are still open"));
+		message_set(&t->remote.error, N_("the plan is not finished"));
+	if (t->state != SESSION_IDLE || t->unfinished)
+		words_complainf(N_("to go on: tiller -r %s"), t->report.session);
 	return t->state == SESSION_STOPPED                   ? EXIT_INTERRUPTED
 	       : t->state == SESSION_FAILED || t->unfinished ? EXIT_FAILURE
 	                                                     : EXIT_SUCCESS;
@@ -242,6 +251,7 @@ cli_task(const struct args *args)
 		status = perform(&t, text.data);
 	if (args->format != FORMAT_TEXT)
 		print_report(&t, status);
+	free(t.waiting);
 	free(t.report.session);
 	free(t.report.result);
 	free(t.report.error);

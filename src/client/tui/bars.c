@@ -81,8 +81,10 @@ static void
 draw_top_rule(struct pane *pane, const struct tui *t)
 {
 	const struct plan *plan = &t->mirror.plan;
-	int all = plan_count(plan, ~0U);
-	char *progress = xasprintf(_("Plan %d/%d"), all - plan_count(plan, STEPS_OPEN), all);
+	int all = plan_count(plan, ~0U), failed = plan_count(plan, STEP_BIT(STEP_FAILED));
+	int over = plan_count(plan, STEP_BIT(STEP_DONE) | STEP_BIT(STEP_SKIPPED));
+	char *progress = failed > 0 ? xasprintf(_("Plan %d/%d, %d failed"), over, all, failed)
+	                            : xasprintf(_("Plan %d/%d"), over, all);
 
 	draw_rule(pane, t, GLYPH_TEE_DOWN,
 	          (const char *[VIEWS]){[VIEW_SESSIONS] = _("Sessions"),
@@ -95,13 +97,14 @@ draw_top_rule(struct pane *pane, const struct tui *t)
 static void
 draw_bottom_rule(struct pane *pane, const struct tui *t)
 {
+	const char *below = !t->messages.browsing ? NULL
+	                    : t->messages.showing ? _("more below: PgDn, or Esc to leave it")
+	                                          : _("more below: PgDn");
+
 	if (t->flash != NULL)
 		add_rule(pane, pane->rect.width, STYLE_BOLD, t->flash);
 	else
-		draw_rule(pane, t, GLYPH_TEE_UP,
-		          (const char *[VIEWS]){[VIEW_MESSAGES] = t->messages.browsing
-		                                                          ? _("more below: PgDn")
-		                                                          : NULL});
+		draw_rule(pane, t, GLYPH_TEE_UP, (const char *[VIEWS]){[VIEW_MESSAGES] = below});
 }
 
 static void
@@ -112,7 +115,7 @@ add_activity(struct pane *pane, const struct tui *t)
 
 	pane_add(pane, STYLE_PLAIN, " ");
 	if (!uplink_is_connected(&t->uplink) && m->opened.session != NULL)
-		pane_add(pane, STYLE_BAD, _("reconnecting"));
+		pane_add(pane, STYLE_BAD, _("not connected"));
 	else if (m->state == SESSION_RUNNING)
 		pane_addf(pane, STYLE_GOOD, "%s %d:%02d", words_session_state(m->state),
 		          seconds / 60, seconds % 60);
@@ -137,7 +140,8 @@ draw_status(struct pane *pane, const struct tui *t)
 {
 	const struct plan *plan = &t->mirror.plan;
 	int running = plan_running(plan), waiting = 0;
-	bool interruptible = session_state_is_busy(t->mirror.state) && t->focus <= VIEW_QUESTION;
+	bool interruptible = session_state_is_busy(t->mirror.state) && t->focus <= VIEW_QUESTION &&
+	                     !t->messages.showing;
 
 	add_activity(pane, t);
 	VEC_EACH (session, &t->mirror.sessions)

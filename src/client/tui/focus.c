@@ -21,7 +21,7 @@ static bool
 can_focus(const struct tui *t, enum view_id view)
 {
 	if (view == VIEW_QUESTION)
-		return mirror_is_asking(&t->mirror);
+		return mirror_question(&t->mirror) != NULL;
 	return view != VIEW_PLAN || t->mirror.plan.steps.len > 0;
 }
 
@@ -42,15 +42,17 @@ interrupt(struct tui *t)
 	bool busy = session_state_is_busy(t->mirror.state) || !uplink_is_idle(&t->uplink);
 
 	if (busy)
-		uplink_send(&t->uplink, "/stop", false, false);
+		uplink_send(&t->uplink, &(struct input){.text = "/stop"});
 	return busy;
 }
 
 static void
 escape(struct tui *t, UNUSED int unused)
 {
-	if (t->mirror.question.type == EVENT_CONFIRM)
+	if (t->mirror.confirmation.type == EVENT_CONFIRM)
 		mirror_drop_question(&t->mirror);
+	else if (t->messages.showing && t->messages.browsing)
+		messages_follow(t, 0);
 	else if (t->focus > VIEW_QUESTION)
 		focus_set(t, VIEW_INPUT);
 	else if (!input_cancel_prefill(t))
@@ -91,7 +93,7 @@ repaint(struct tui *t, int suspend)
 static void
 help(struct tui *t, UNUSED int unused)
 {
-	uplink_send(&t->uplink, "/help", false, false);
+	uplink_send(&t->uplink, &(struct input){.text = "/help"});
 }
 
 static const struct binding everywhere[] = {
@@ -126,6 +128,8 @@ focus_handle_key(struct tui *t, int key, const struct buf *paste)
 	struct buf text = {0};
 
 	str_set(&t->flash, NULL);
+	question_sync(t);
+	question_before_key(t, key);
 	if (!can_focus(t, t->focus))
 		focus_set(t, VIEW_INPUT);
 	if (t->focus == VIEW_INPUT)

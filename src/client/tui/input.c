@@ -1,4 +1,5 @@
 /* The input line, and the commands that are about the screen itself. */
+#include "client/i18n.h"
 #include "client/tui/view.h"
 #include "client/words.h"
 
@@ -14,7 +15,7 @@ static void
 demo(struct tui *t)
 {
 	uplink_open(&t->uplink, NULL, true);
-	uplink_send(&t->uplink, DEMO_PROMPT, false, false);
+	uplink_send(&t->uplink, &(struct input){.text = DEMO_PROMPT});
 }
 
 static const struct {
@@ -66,16 +67,23 @@ input_cancel_prefill(struct tui *t)
 	return true;
 }
 
+/* A refused command is usually not wanted again, and would be in the way of the next. */
 void
 input_give_back(struct tui *t, const char *text)
 {
 	struct editor *editor = &t->input.editor;
-	char *newer = editor_take(editor),
-	     *all = xasprintf("%s%s%s", text, *newer != '\0' ? "\n" : "", newer);
+	char *newer;
 
-	editor_insert(editor, all, strlen(all));
+	if (request_is_command(text)) {
+		buf_splice(&editor->killed, 0, editor->killed.len, text, strlen(text));
+		str_set(&t->flash, _("Ctrl+Y brings that command back"));
+		return;
+	}
+	newer = editor_take(editor);
+	editor_insert(editor, text, strlen(text));
+	editor_insert(editor, "\n", *newer != '\0');
+	editor_insert(editor, newer, strlen(newer));
 	free(newer);
-	free(all);
 }
 
 static void
@@ -97,7 +105,11 @@ submit(struct tui *t, UNUSED int unused)
 	}
 	text = editor_take(editor);
 	if (!str_blank(text) && !run_own_command(t, text))
-		uplink_send(&t->uplink, text, true, false);
+		uplink_send(&t->uplink, &(struct input){.text = text,
+		                                        .typed = true,
+		                                        .about = t->input.stash != NULL
+		                                                         ? t->question.refusing
+		                                                         : t->mirror.approval.id});
 	input_cancel_prefill(t);
 	messages_follow(t, 0);
 	free(text);

@@ -125,6 +125,7 @@ scroll_by(struct tui *t, int direction, size_t rows)
 	t->messages.browsing = direction < 0 ? !is_before(from_end(t, height(t) / 2), *top)
 	                                     : is_before(*top, last);
 	t->messages.browsing &= is_before((struct position){0}, last) || t->mirror.partial;
+	t->messages.showing &= t->messages.browsing;
 }
 
 void
@@ -136,7 +137,7 @@ messages_page(struct tui *t, int direction)
 void
 messages_follow(struct tui *t, UNUSED int unused)
 {
-	t->messages.browsing = false;
+	t->messages.browsing = t->messages.showing = false;
 }
 
 void
@@ -146,7 +147,8 @@ messages_show(struct tui *t, enum block_kind kind, const char *text)
 	struct position start = {transcript->blocks.len - transcript->queued, 0};
 
 	transcript_add(transcript, kind, text);
-	if ((t->messages.browsing = is_before(start, from_end(t, height(t)))))
+	t->messages.browsing = t->messages.showing = is_before(start, from_end(t, height(t)));
+	if (t->messages.browsing)
 		t->messages.top = start;
 }
 

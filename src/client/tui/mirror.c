@@ -1,16 +1,28 @@
 #include "client/tui/mirror.h"
 #include "base/sys.h"
 
-bool
-mirror_is_asking(const struct mirror *m)
+const struct event *
+mirror_question(const struct mirror *m)
 {
-	return m->question.type == EVENT_APPROVAL || m->question.type == EVENT_CONFIRM;
+	if (m->confirmation.type == EVENT_CONFIRM)
+		return &m->confirmation;
+	return m->approval.type == EVENT_APPROVAL ? &m->approval : NULL;
+}
+
+static void
+set_question(struct mirror *m, struct event *slot, const struct event *question)
+{
+	record_free(&event_schema, slot);
+	if (question != NULL)
+		record_copy(&event_schema, slot, question);
+	m->questions += slot == &m->confirmation || m->confirmation.type != EVENT_CONFIRM;
 }
 
 void
 mirror_drop_question(struct mirror *m)
 {
-	record_free(&event_schema, &m->question);
+	set_question(m, mirror_question(m) == &m->confirmation ? &m->confirmation : &m->approval,
+	             NULL);
 }
 
 const struct session_info *
@@ -29,7 +41,8 @@ forget_session(struct mirror *m)
 	record_free(&event_schema, &m->setup);
 	record_free(&plan_schema, &m->plan);
 	transcript_clear(&m->transcript);
-	mirror_drop_question(m);
+	set_question(m, &m->approval, NULL);
+	set_question(m, &m->confirmation, NULL);
 	m->context_tokens = 0;
 	m->stored = m->partial = false;
 }
@@ -53,8 +66,8 @@ set_state(struct mirror *m, enum session_state state)
 {
 	if (state == SESSION_RUNNING && !session_state_is_busy(m->state))
 		m->since = sys_tick_ms();
-	if (state != SESSION_WAITING && m->question.type == EVENT_APPROVAL)
-		mirror_drop_question(m);
+	if (state != SESSION_WAITING)
+		set_question(m, &m->approval, NULL);
 	m->state = state;
 }
 
@@ -86,9 +99,10 @@ mirror_apply(struct mirror *m, const struct event *event)
 		record_copy(&plan_schema, &m->plan, &event->plan);
 		break;
 	case EVENT_APPROVAL:
+		set_question(m, &m->approval, event);
+		break;
 	case EVENT_CONFIRM:
-		mirror_drop_question(m);
-		record_copy(&event_schema, &m->question, event);
+		set_question(m, &m->confirmation, event);
 		break;
 	case EVENT_REPLY:
 		if (event->input_tokens > 0)

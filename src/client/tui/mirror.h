@@ -16,14 +16,16 @@ struct mirror {
 	bool partial; /* there is more before the transcript's start */
 	struct transcript transcript;
 	struct plan plan;
-	struct event question; /* an approval or a confirmation, if its type says so */
-	session_list sessions; /* by project, the latest first */
+	struct event approval, confirmation; /* empty unless they wait for an answer */
+	unsigned questions;                  /* goes up whenever mirror_question() changes */
+	session_list sessions;               /* by project, the latest first */
 };
 
 void mirror_apply(struct mirror *mirror, const struct event *event);
 void mirror_free(struct mirror *mirror);
 
-bool mirror_is_asking(const struct mirror *mirror);
+/* What is put to the user now, a confirmation before an approval; or NULL. */
+const struct event *mirror_question(const struct mirror *mirror);
 void mirror_drop_question(struct mirror *mirror);
 
 /* The open session's row in `sessions`, or NULL. */

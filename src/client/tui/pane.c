@@ -106,9 +106,10 @@ void
 pane_add_line(struct pane *pane, enum style style, const struct sheet *sheet, size_t line)
 {
 	const char *text = buf_str(&sheet->text) + sheet->lines.items[line].start;
+	size_t len = strnlen(text, sheet->lines.items[line].len);
 
 	add_code(pane, CODE_STYLE + (int)style);
-	buf_add(&pane->row, text, strnlen(text, sheet->lines.items[line].len));
+	buf_add(&pane->row, text, len - (len > 0 && str_starts(text + len - 1, "\r\n")));
 }
 
 void

@@ -45,7 +45,7 @@ send_edit(struct tui *t, const struct edit *edit)
 {
 	char *command = edit_command(edit);
 
-	uplink_send(&t->uplink, command, false, false);
+	uplink_send(&t->uplink, &(struct input){.text = command});
 	free(command);
 }
 

@@ -3,13 +3,16 @@
 #include "client/i18n.h"
 #include "client/tui/view.h"
 
-/* A key that is already on its way must not answer a question that nobody has read. */
-enum { AFTER_ASKING_MS = 300, AFTER_TYPING_MS = 700, MARGIN = 1, FRAME_ROWS = 2 };
+/*
+ * Typing must never answer. A question takes keys only some time after it appeared and after the
+ * last key, and an answer counts only once it has not turned out to be the start of a word.
+ */
+enum { AFTER_ASKING_MS = 500, AFTER_TYPING_MS = 700, WORD_GAP_MS = 350 };
+enum { MARGIN = 1, FRAME_ROWS = 2 };
 
-void
-question_arrived(struct tui *t, const char *command)
+static void
+load(struct tui *t, const struct event *question)
 {
-	const struct event *question = &t->mirror.question;
 	struct buf text = {0};
 
 	if (question->type == EVENT_CONFIRM)
@@ -18,23 +21,83 @@ question_arrived(struct tui *t, const char *command)
 	t->question.diff_from = question->type == EVENT_APPROVAL ? text.len : SIZE_MAX;
 	buf_addf(&text, "\n%s", str_or(question->detail, ""));
 	sheet_set(&t->question.body, text.data);
-	str_set(&t->question.command, command);
 	t->question.top = 0;
 	t->question.asked_at = sys_tick_ms();
-	if (t->focus == VIEW_QUESTION)
-		focus_set(t, VIEW_INPUT);
 	buf_free(&text);
 }
 
+void
+question_sync(struct tui *t)
+{
+	if (t->question.seen == t->mirror.questions)
+		return;
+	t->question.seen = t->mirror.questions;
+	t->question.held = 0;
+	if (t->focus == VIEW_QUESTION)
+		focus_set(t, VIEW_INPUT);
+	if (mirror_question(&t->mirror) != NULL)
+		load(t, mirror_question(&t->mirror));
+}
+
+static void
+answer(struct tui *t)
+{
+	const struct event *question = mirror_question(&t->mirror);
+	int key = t->question.held;
+
+	t->question.held = 0;
+	if (key == 'r' && question->type == EVENT_APPROVAL) {
+		str_set(&t->question.refusing, question->id);
+		input_prefill(t, "/deny ");
+		return;
+	}
+	if (question->type == EVENT_APPROVAL)
+		uplink_send(&t->uplink, &(struct input){.text = key == 'y' ? "/approve" : "/deny",
+		                                        .about = question->id});
+	else if (key == 'y' && t->question.command != NULL)
+		uplink_send(&t->uplink, &(struct input){.text = t->question.command, .yes = true});
+	mirror_drop_question(&t->mirror);
+	question_sync(t);
+}
+
+static void
+hold(struct tui *t, int key)
+{
+	t->question.held = key;
+	t->question.held_until = sys_tick_ms() + WORD_GAP_MS;
+}
+
+void
+question_before_key(struct tui *t, int key)
+{
+	char letter = (char)t->question.held;
+
+	if (t->question.held == 0)
+		return;
+	if (key == K_ENTER) {
+		answer(t);
+		return;
+	}
+	t->question.held = 0;
+	if (key_is_text(key)) {
+		focus_set(t, VIEW_INPUT);
+		editor_insert(&t->input.editor, &letter, 1);
+	}
+}
+
 int
-question_take_focus(struct tui *t)
+question_tick(struct tui *t)
 {
 	int64_t due = MAX(t->question.asked_at + AFTER_ASKING_MS, t->typed_at + AFTER_TYPING_MS);
 
-	if (!mirror_is_asking(&t->mirror) && t->focus == VIEW_QUESTION)
-		focus_set(t, VIEW_INPUT);
-	if (!mirror_is_asking(&t->mirror) || t->question.asked_at == 0 || t->focus != VIEW_INPUT ||
-	    t->input.editor.sheet.text.len > 0)
+	if (t->question.held != 0 && sys_timeout(t->question.held_until) > 0)
+		return sys_timeout(t->question.held_until);
+	if (t->question.held != 0) {
+		answer(t);
+		return 0;
+	}
+	if (mirror_question(&t->mirror) == NULL || t->question.asked_at == 0 ||
+	    t->focus != VIEW_INPUT || t->input.editor.sheet.text.len > 0)
 		return -1;
 	if (sys_timeout(due) > 0)
 		return sys_timeout(due);
@@ -45,27 +108,9 @@ question_take_focus(struct tui *t)
 int
 question_height(struct tui *t, int width)
 {
-	if (!mirror_is_asking(&t->mirror))
+	if (mirror_question(&t->mirror) == NULL)
 		return 0;
 	return (int)sheet_wrap(&t->question.body, MAX(width - 2 * MARGIN, 1)) + FRAME_ROWS;
-}
-
-static void
-answer(struct tui *t, int yes)
-{
-	if (t->mirror.question.type == EVENT_APPROVAL)
-		uplink_answer(&t->uplink, t->mirror.question.id, yes);
-	else if (yes && t->question.command != NULL)
-		uplink_send(&t->uplink, t->question.command, false, true);
-	mirror_drop_question(&t->mirror);
-	focus_set(t, VIEW_INPUT);
-}
-
-static void
-explain(struct tui *t, UNUSED int unused)
-{
-	if (t->mirror.question.type == EVENT_APPROVAL)
-		input_prefill(t, "/deny ");
 }
 
 static void
@@ -81,10 +126,10 @@ page(struct tui *t, int direction)
 }
 
 static const struct binding bindings[] = {
-	{{'y'}, answer, true, N_("yes, this once")},  {{'n'}, answer, false, N_("no")},
-	{{'r'}, explain, 0, N_("no, with a reason")}, {{K_UP}, scroll_by, -1, N_("scroll up")},
-	{{K_DOWN}, scroll_by, 1, N_("scroll down")},  {{K_PAGE_UP}, page, -1, N_("a page up")},
-	{{K_PAGE_DOWN}, page, 1, N_("a page down")},  {{0}, NULL, 0, NULL},
+	{{'y'}, hold, 'y', N_("yes, this once")},    {{'n'}, hold, 'n', N_("no")},
+	{{'r'}, hold, 'r', N_("no, with a reason")}, {{K_UP}, scroll_by, -1, N_("scroll up")},
+	{{K_DOWN}, scroll_by, 1, N_("scroll down")}, {{K_PAGE_UP}, page, -1, N_("a page up")},
+	{{K_PAGE_DOWN}, page, 1, N_("a page down")}, {{0}, NULL, 0, NULL},
 };
 
 static void
@@ -109,7 +154,7 @@ draw_choices(const struct tui *t, struct pane *pane, int below)
 {
 	if (t->focus != VIEW_QUESTION)
 		pane_addf(pane, STYLE_DIM, " %s", _("Tab comes here to answer"));
-	else if (t->mirror.question.type == EVENT_APPROVAL)
+	else if (mirror_question(&t->mirror)->type == EVENT_APPROVAL)
 		pane_addf(pane, STYLE_WARN, " %s",
 		          _("y allow   n refuse   r refuse with a reason"));
 	else
@@ -131,7 +176,7 @@ draw(struct tui *t, struct pane *pane)
 	    room = MAX(pane->rect.height - FRAME_ROWS, 0);
 
 	t->question.top = MAX(MIN(t->question.top, count - room), 0);
-	draw_heading(&t->mirror.question, pane);
+	draw_heading(mirror_question(&t->mirror), pane);
 	for (int i = t->question.top; i < MIN(count, t->question.top + room); i++) {
 		const struct sheet_line *line = &body->lines.items[i];
 

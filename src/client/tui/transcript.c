@@ -10,8 +10,14 @@
 static struct block *
 add(struct transcript *t, enum block_kind kind, const char *text)
 {
-	struct block *block =
-		VEC_INSERT(&t->blocks, t->blocks.len - (kind == BLOCK_USER ? 0 : t->queued));
+	size_t at = t->blocks.len - (kind == BLOCK_USER ? 0 : t->queued);
+	struct block *block;
+
+	/* In a replay, a reply comes after the edits that were made while it streamed. */
+	while ((kind == BLOCK_TEXT || kind == BLOCK_THINKING) && at > 0 &&
+	       t->blocks.items[at - 1].outcome == OUTCOME_STAGED)
+		at--;
+	block = VEC_INSERT(&t->blocks, at);
 
 	block->kind = kind;
 	block->expanded = t->expand_all;

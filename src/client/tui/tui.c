@@ -20,7 +20,7 @@ struct loop {
 	bool hung_up;
 	bool replaying;       /* a session's past is arriving, and is drawn when it all has */
 	size_t blocks_below;  /* the view's place, while the same session is opened again */
-	struct buf greeting;  /* what the engine said before there was a session to say it in */
+	struct buf greeting;  /* what has to be said once a session is open */
 	struct message fatal; /* why there never was one */
 	int status;
 };
@@ -55,6 +55,9 @@ show_error(struct loop *l, const struct event *error, const struct errand *erran
 	}
 	i18n_add(&text, &error->message);
 	messages_show(t, BLOCK_ERROR, buf_str(&text));
+	if (errand != NULL &&
+	    errand->hops > 0) /* the session on screen is about to be opened again */
+		buf_adds(&l->greeting, text.data);
 	if (errand != NULL && errand->typed)
 		input_give_back(t, errand->text);
 	buf_free(&text);
@@ -98,8 +101,8 @@ on_event(void *context, const struct event *event, const struct errand *errand)
 	t->uplink.stored = t->mirror.stored;
 	if (event->type == EVENT_NOTICE && errand != NULL && errand->kind == ERRAND_HELLO)
 		i18n_add(&l->greeting, &event->message);
-	else if (event->type == EVENT_APPROVAL || event->type == EVENT_CONFIRM)
-		question_arrived(t, errand != NULL ? errand->text : NULL);
+	else if (event->type == EVENT_CONFIRM && errand != NULL)
+		str_set(&t->question.command, errand->text);
 	else if (event->type == EVENT_EDIT || event->type == EVENT_STATE)
 		str_set(&t->flash, NULL); /* it may no longer be true */
 	else if (event->type == EVENT_SAY)
@@ -162,9 +165,11 @@ draw(struct loop *l)
 {
 	struct tui *t = &l->tui;
 	enum view_id focus = t->focus;
-	int timeout = question_take_focus(t);
 	int64_t now = sys_tick_ms();
+	int timeout;
 
+	question_sync(t);
+	timeout = question_tick(t);
 	if (t->focus != focus)
 		l->stale = STALE_ALL;
 	if (t->mirror.state == SESSION_RUNNING) { /* for the clock in the status line */
@@ -259,6 +264,7 @@ loop_free(struct loop *l)
 	sheet_free(&t->question.body);
 	free(t->input.stash);
 	free(t->question.command);
+	free(t->question.refusing);
 	free(t->plan.selected);
 	free(t->sessions.selected);
 	free(t->flash);
@@ -281,7 +287,8 @@ tui_run(const struct intent *intent)
 		(const int[]){SIGWINCH, SIGHUP, SIGTERM, SIGINT, SIGTSTP, SIGCONT, 0});
 	uplink_init(uplink);
 	if (intent->text != NULL || intent->options.demo)
-		uplink_send(uplink, str_or(intent->text, DEMO_PROMPT), intent->text != NULL, false);
+		uplink_send(uplink, &(struct input){.text = str_or(intent->text, DEMO_PROMPT),
+		                                    .typed = intent->text != NULL});
 	if (terminal_start(&l.fatal)) {
 		pane_init_styles();
 		run(&l);

@@ -8,6 +8,7 @@ errand_drop(struct uplink *u, size_t at)
 {
 	free(u->errands.items[at].text);
 	free(u->errands.items[at].id);
+	free(u->errands.items[at].about);
 	VEC_REMOVE(&u->errands, at);
 }
 
@@ -31,24 +32,29 @@ uplink_free(struct uplink *u)
 		errand_drop(u, 0);
 	VEC_FREE(&u->errands);
 	wire_close(&u->wire);
-	strv_free(&u->own);
+	strv_free(&u->bypassed);
 	message_free(&u->failure);
 	free(u->session);
 	free(u->redirect);
 }
 
 static struct errand
-opening(const struct uplink *u, const char *session)
+opening(const char *session)
 {
-	return (struct errand){.kind = ERRAND_OPEN,
-	                       .text = xstrdup(session),
-	                       .flags = session == NULL || strv_has(&u->own, session)};
+	return (struct errand){
+		.kind = ERRAND_OPEN, .text = xstrdup(session), .flags = session == NULL};
+}
+
+static void
+reopen_first(struct uplink *u)
+{
+	*VEC_INSERT(&u->errands, 0) = opening(u->stored ? u->session : NULL);
 }
 
 void
 uplink_open(struct uplink *u, const char *session, bool demo)
 {
-	*VEC_PUSH(&u->errands) = opening(u, session);
+	*VEC_PUSH(&u->errands) = opening(session);
 	VEC_LAST(&u->errands)->demo = demo;
 }
 
@@ -68,20 +74,16 @@ uplink_list(struct uplink *u)
 }
 
 void
-uplink_send(struct uplink *u, const char *text, bool typed, bool yes)
+uplink_send(struct uplink *u, const struct input *input)
 {
-	*VEC_PUSH(&u->errands) = (struct errand){.kind = ERRAND_SEND,
-	                                         .text = xstrdup(text),
-	                                         .id = sys_random_hex(12),
-	                                         .typed = typed,
-	                                         .yes = yes};
-}
-
-void
-uplink_answer(struct uplink *u, const char *call, bool allow)
-{
-	*VEC_PUSH(&u->errands) =
-		(struct errand){.kind = ERRAND_ANSWER, .id = xstrdup(call), .yes = allow};
+	*VEC_PUSH(&u->errands) = (struct errand){
+		.kind = ERRAND_SEND,
+		.text = xstrdup(input->text),
+		.id = sys_random_hex(12),
+		.about = xstrdup(input->about),
+		.typed = input->typed,
+		.yes = input->yes,
+	};
 }
 
 void
@@ -107,6 +109,8 @@ dispatch_open(struct uplink *u, const struct errand *errand)
 
 	if (errand->flags)
 		request.options = u->intent->options;
+	else if (strv_has(&u->bypassed, errand->text)) /* the one option that is not stored */
+		request.options.mode = u->intent->options.mode;
 	request.options.demo = errand->demo;
 	link_send(&u->wire, &request);
 }
@@ -114,8 +118,11 @@ dispatch_open(struct uplink *u, const struct errand *errand)
 static void
 dispatch(struct uplink *u)
 {
-	const struct errand *errand = u->errands.items;
+	const struct errand *errand;
 
+	if (u->errands.items[0].kind == ERRAND_SEND && !u->attached)
+		reopen_first(u);
+	errand = u->errands.items;
 	if (errand->kind == ERRAND_HELLO)
 		link_hello(&u->wire);
 	else if (errand->kind == ERRAND_OPEN)
@@ -126,8 +133,8 @@ dispatch(struct uplink *u)
 		                                      .limit = LISTED_SESSIONS});
 	else
 		link_send(&u->wire, &(struct request){
-					    .type = errand->kind == ERRAND_SEND ? REQUEST_SEND
-		                                                                : REQUEST_ANSWER,
+					    .type = REQUEST_SEND,
+					    .about = errand->about,
 					    .text = errand->text,
 					    .id = errand->id,
 					    .yes = errand->yes,
@@ -165,7 +172,7 @@ disconnect(struct uplink *u)
 	struct message why = {0};
 
 	wire_close(&u->wire);
-	u->waiting = false;
+	u->waiting = u->attached = false;
 	u->retry_at = sys_tick_ms() + MIN(u->failures * u->failures * RETRY_STEP_MS, RETRY_MAX_MS);
 	u->failures = MIN(u->failures + 1, 100);
 	/* The engine recognises a message that it already has, but a command could run twice. */
@@ -197,7 +204,7 @@ connect_again(struct uplink *u)
 		    u->errands.items[i].kind == ERRAND_LIST)
 			errand_drop(u, i);
 	if (u->errands.len == 0 || u->errands.items[0].kind != ERRAND_OPEN)
-		*VEC_INSERT(&u->errands, 0) = opening(u, u->stored ? u->session : NULL);
+		reopen_first(u);
 	VEC_INSERT(&u->errands, 0)->kind = ERRAND_LIST;
 	VEC_INSERT(&u->errands, 0)->kind = ERRAND_HELLO;
 	if (!link_connect(&u->wire, socket, &u->failure)) {
@@ -212,9 +219,35 @@ note_opened(struct uplink *u, const struct event *event, const struct errand *er
 {
 	str_set(&u->session, event->session);
 	u->limit = MAX(errand->limit, TAIL_EVENTS);
+	u->attached = true;
 	u->failures = 0;
-	if (errand->flags && !strv_has(&u->own, event->session))
-		strv_add(&u->own, event->session);
+}
+
+static void
+note_mode(struct uplink *u, const char *mode, const struct errand *errand)
+{
+	if (!str_eq(mode, "bypass"))
+		strv_remove(&u->bypassed, u->session);
+	else if (errand != NULL && errand->flags)
+		strv_add(&u->bypassed, u->session);
+}
+
+static void
+follow_redirect(struct uplink *u, const char *socket)
+{
+	struct message why = {0};
+
+	if (++u->errands.items[0].hops < LINK_TRIES) {
+		str_set(&u->redirect, socket);
+	} else {
+		link_unreachable(&why, socket);
+		fail(u, &why);
+		fail_input(u);
+		message_free(&why);
+	}
+	u->waiting = false;
+	u->failures = 0;
+	disconnect(u);
 }
 
 static void
@@ -224,9 +257,8 @@ receive(struct uplink *u, const struct event *event)
 	bool opening_failed =
 		errand != NULL && errand->kind == ERRAND_OPEN && event->type == EVENT_ERROR;
 
-	if (event->type == EVENT_REDIRECT) {
-		str_set(&u->redirect, str_or(event->text, ""));
-		disconnect(u);
+	if (event->type == EVENT_REDIRECT && errand != NULL) {
+		follow_redirect(u, str_or(event->text, ""));
 		return;
 	}
 	if (event->type == EVENT_BYE) {
@@ -235,12 +267,14 @@ receive(struct uplink *u, const struct event *event)
 	}
 	if (event->type == EVENT_OPENED && errand != NULL)
 		note_opened(u, event, errand);
+	if (event->type == EVENT_SETUP)
+		note_mode(u, event->mode, errand);
 	u->on_event(u->context, event, errand);
 	if (errand == NULL)
 		return;
 	if (event->type ==
 	    EVENT_SWITCH) /* whatever was typed after the command is for that session */
-		*VEC_INSERT(&u->errands, 1) = opening(u, event->session);
+		*VEC_INSERT(&u->errands, 1) = opening(event->session);
 	if (event->type == EVENT_DONE || event->type == EVENT_ERROR) {
 		u->waiting = false;
 		errand_drop(u, 0);
@@ -285,7 +319,7 @@ uplink_timeout(const struct uplink *u)
 bool
 uplink_is_connected(const struct uplink *u)
 {
-	return u->failures == 0;
+	return u->attached;
 }
 
 bool

@@ -7,16 +7,23 @@
 
 #include "client/link.h"
 
-enum errand_kind { ERRAND_HELLO, ERRAND_LIST, ERRAND_OPEN, ERRAND_SEND, ERRAND_ANSWER };
+enum errand_kind { ERRAND_HELLO, ERRAND_LIST, ERRAND_OPEN, ERRAND_SEND };
+
+struct input {
+	const char *text;
+	const char *about; /* the call that an answer is for */
+	bool yes;
+	bool typed; /* the text is the user's, and is handed back if it fails */
+};
 
 struct errand {
 	enum errand_kind kind;
-	char *text; /* what to send; the session to open, or NULL */
-	char *id;   /* of the message, or of the call that is answered */
-	bool yes, again;
-	bool typed;        /* the text is the user's, and is handed back if it fails */
+	char *text;       /* what to send; the session to open, or NULL */
+	char *id, *about; /* see struct request */
+	bool yes, typed, again;
 	bool latest, demo; /* what to open, if no session is named */
 	bool flags;        /* the command line's options apply to it */
+	int hops;          /* redirects so far */
 	int64_t limit;
 };
 
@@ -39,7 +46,8 @@ struct uplink {
 	char *redirect;
 	int failures;
 	int64_t retry_at, limit;
-	struct strv own; /* sessions that the command line's options apply to */
+	bool attached;        /* a session is open on this connection */
+	struct strv bypassed; /* sessions in the `bypass` that our command line gave them */
 };
 
 /* Queues the opening of the intended session. Nothing happens until uplink_work(). */
@@ -61,8 +69,8 @@ void uplink_open(struct uplink *uplink, const char *session, bool demo);
 /* Opens the session again with more of its past. */
 void uplink_reach_back(struct uplink *uplink);
 void uplink_list(struct uplink *uplink);
-void uplink_send(struct uplink *uplink, const char *text, bool typed, bool yes);
-void uplink_answer(struct uplink *uplink, const char *call, bool allow);
+
+void uplink_send(struct uplink *uplink, const struct input *input);
 
 /* Adds what the user typed and the engine has not acknowledged. */
 void uplink_unsent(const struct uplink *uplink, struct buf *out);

@@ -39,10 +39,15 @@ struct tui {
 		int top;
 		int64_t asked_at; /* until it has taken the focus; then 0 */
 		char *command;    /* to send again once confirmed */
+		char *refusing;   /* the call for which a reason is being typed */
+		unsigned seen;    /* the mirror's count of questions */
+		int held;         /* an answer that may yet become a word */
+		int64_t held_until;
 	} question;
 	struct {
 		struct position top;
 		bool browsing; /* the view stays put rather than following the end */
+		bool showing;  /* ... on a long answer, such as the help, which Esc leaves */
 		size_t selected;
 		int width;
 	} messages;
@@ -83,11 +88,12 @@ void input_give_back(struct tui *tui, const char *text);
 void input_add_help(struct buf *out);
 
 /* question.c */
-void question_arrived(struct tui *tui, const char *command);
+void question_sync(struct tui *tui); /* with the mirror, after that has changed */
+void question_before_key(struct tui *tui, int key);
 int question_height(struct tui *tui, int width);
 
-/* Moves the focus to the question once that is safe. Returns the ms until then, or -1. */
-int question_take_focus(struct tui *tui);
+/* Takes the focus, or gives an answer, if that is due. Returns the ms until it may be, or -1. */
+int question_tick(struct tui *tui);
 
 /* messages.c */
 /* Adds something for this screen only, and brings its start into view. */

@@ -22,6 +22,14 @@ approval_ask(struct session *s, const struct event *question, char **reason)
 	return outcome;
 }
 
+void
+approval_copy(struct session *s, struct event *question)
+{
+	pthread_mutex_lock(&s->mutex);
+	record_copy(&event_schema, question, &s->question);
+	pthread_mutex_unlock(&s->mutex);
+}
+
 bool
 approval_answer(struct session *s, const char *id, bool allow, const char *reason,
                 struct message *why)
@@ -33,9 +41,11 @@ approval_answer(struct session *s, const char *id, bool allow, const char *reaso
 
 	pthread_mutex_lock(&s->mutex);
 	event.id = s->question.id;
-	if (event.id == NULL || s->answer != OUTCOME_NONE || flag_raised(&s->drop) ||
-	    (id != NULL && !str_eq(id, event.id)))
+	if (event.id == NULL || s->answer != OUTCOME_NONE || flag_raised(&s->drop))
 		ok = message_set(why, N_("nothing is waiting for approval"));
+	else if (id != NULL && !str_eq(id, event.id))
+		ok = message_set(
+			why, N_("that call has been answered already, and another one is waiting"));
 	else if ((ok = session_record_locked(s, &event, 1, why))) {
 		s->answer = event.outcome;
 		s->answer_reason = xstrdup(event.text);

@@ -12,6 +12,9 @@
  */
 enum outcome approval_ask(struct session *session, const struct event *question, char **reason);
 
+/* Fills an empty event with the question that waits, if one does. */
+void approval_copy(struct session *session, struct event *question);
+
 /* With a NULL id, answers whichever call waits. */
 bool approval_answer(struct session *session, const char *id, bool allow, const char *reason,
                      struct message *why);

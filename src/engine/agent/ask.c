@@ -38,10 +38,18 @@ catch_up(struct session *s, struct message *why)
 }
 
 static bool
+is_epoch_of(const struct history *history, const struct endpoint *endpoint)
+{
+	return str_eq(history->model, endpoint->model) &&
+	       str_eq(history->protocol, endpoint->provider->protocol);
+}
+
+static bool
 open_epoch(struct session *s, const struct config *config, struct message *why)
 {
 	char *prompt = prompt_build(config, why), *declarations = tool_declarations();
 	struct event epoch = {.type = EVENT_EPOCH,
+	                      .name = config->endpoint.provider->protocol,
 	                      .model = config->endpoint.model,
 	                      .text = prompt,
 	                      .detail = declarations};
@@ -163,7 +171,7 @@ ask_model(struct session *s, const struct config *config, int attempt, struct re
 		s->http = http_new();
 	a.exchange.http = s->http;
 	if (config_check_model(config, fault) && catch_up(s, fault) &&
-	    (str_eq(s->history.model, config->endpoint.model) || open_epoch(s, config, fault)))
+	    (is_epoch_of(&s->history, &config->endpoint) || open_epoch(s, config, fault)))
 		config->endpoint.provider->ask(&a.exchange);
 	reply_finish(&a.exchange.reply);
 	outcome = store_reply(&a);

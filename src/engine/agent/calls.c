@@ -1,4 +1,5 @@
 #include "engine/agent/calls.h"
+#include "base/path.h"
 #include "base/sys.h"
 #include "base/text.h"
 #include "engine/agent/approval.h"
@@ -9,7 +10,6 @@ enum { SUMMARY_MAX = 300, DIFF_KEPT_MAX = 100000 };
 struct job {
 	struct session *session;
 	const struct call *call;
-	const struct tool *tool;
 	void *arguments;
 	char *summary;
 	struct tool_use use;
@@ -19,42 +19,38 @@ struct job {
 static const char *
 subject_of(const struct job *job)
 {
-	return job->tool->subject != NULL ? job->tool->subject(job->arguments) : "";
+	return job->use.tool->subject != NULL ? job->use.tool->subject(job->arguments) : "";
 }
 
-static bool
-refuse_unknown(struct job *job)
+static char *
+summarise(const struct job *job)
 {
-	struct buf names = {0};
+	const struct tool *tool = job->use.tool;
+	const char *subject = subject_of(job);
+	char *whole, *summary;
 
-	for (const struct tool *const *tool = tools; *tool != NULL; tool++) {
-		buf_separate(&names, ", ");
-		buf_adds(&names, (*tool)->name);
-	}
-	message_set(&job->use.error, "there is no tool \"%s\"; use one of %s", job->call->name,
-	            buf_str(&names));
-	buf_free(&names);
-	return false;
+	if (tool->access != ACCESS_COMMAND) /* models like to spell out the working directory */
+		subject = str_or(path_within(job->use.config->dir, subject), subject);
+	whole = tool->summarise != NULL ? tool->summarise(job->arguments) : xstrdup(subject);
+	summary = text_summary(whole, SUMMARY_MAX);
+	free(whole);
+	return summary;
 }
 
 static bool
 prepare(struct job *job)
 {
 	const struct call *call = job->call;
-	char *summary;
 
-	if ((job->tool = tool_find(call->name)) == NULL)
-		return refuse_unknown(job);
+	if ((job->use.tool = tool_find(call->name)) == NULL)
+		return tool_refuse_unknown(call->name, &job->use.error);
 	if (call->error != NULL)
 		return message_set(&job->use.error, "%s", call->error);
-	job->arguments = xcalloc(1, job->tool->arguments->size);
-	if (!record_parse(job->tool->arguments, job->arguments, call->arguments,
+	job->arguments = xcalloc(1, job->use.tool->arguments->size);
+	if (!record_parse(job->use.tool->arguments, job->arguments, call->arguments,
 	                  strlen(call->arguments), &job->use.error))
 		return false;
-	summary = job->tool->summarise != NULL ? job->tool->summarise(job->arguments)
-	                                       : xstrdup(subject_of(job));
-	job->summary = text_summary(summary, SUMMARY_MAX);
-	free(summary);
+	job->summary = summarise(job);
 	return true;
 }
 
@@ -68,6 +64,23 @@ decide(struct job *job)
 	steer_apply_locked(s);
 	pthread_mutex_unlock(&s->mutex);
 	return !flag_raised(&s->drop);
+}
+
+/* An approval can wait for hours, and it is for the change that was shown. */
+static bool
+is_as_shown(struct job *job)
+{
+	char *shown = buf_detach(&job->use.detail);
+	bool same = job->use.tool->preview == NULL ||
+	            (job->use.tool->preview(&job->use, job->arguments) &&
+	             str_eq(shown, buf_str(&job->use.detail)));
+
+	free(shown);
+	return same ||
+	       message_set(
+		       &job->use.error,
+		       "%s changed while the call waited for approval, so nothing was done; read it again",
+		       subject_of(job));
 }
 
 static enum outcome
@@ -84,25 +97,29 @@ ask(struct job *job, const struct message *reason)
 	enum outcome outcome;
 	char *words;
 
-	if (job->tool->preview != NULL && !job->tool->preview(&job->use, job->arguments))
+	if (job->use.tool->preview != NULL && !job->use.tool->preview(&job->use, job->arguments))
 		return job->use.outcome != OUTCOME_NONE ? job->use.outcome : OUTCOME_FAILED;
 	question.detail = job->use.detail.data;
 	outcome = approval_ask(job->session, &question, &words);
 	if (outcome == OUTCOME_REFUSED)
 		clip_addf(&job->use.output, "The user refused this call%s%s",
 		          words != NULL ? ": " : ". Do not try it another way.", str_or(words, ""));
+	else if (outcome == OUTCOME_OK && !decide(job))
+		outcome = OUTCOME_NOT_RUN;
+	else if (outcome == OUTCOME_OK && !is_as_shown(job))
+		outcome = OUTCOME_FAILED;
 	free(words);
 	buf_free(&job->use.detail);
 	job->use.stat = (struct diff_stat){0};
-	return outcome == OUTCOME_OK && !decide(job) ? OUTCOME_NOT_RUN : outcome;
+	return outcome;
 }
 
 static enum outcome
 permit(struct job *job)
 {
 	struct message reason = {0};
-	enum verdict verdict = policy_judge(&job->use.config->policy, job->tool->name,
-	                                    job->tool->access, subject_of(job), &reason);
+	enum verdict verdict = policy_judge(&job->use.config->policy, job->use.tool->name,
+	                                    job->use.tool->access, subject_of(job), &reason);
 	enum outcome outcome = verdict == VERDICT_ALLOW ? OUTCOME_OK : OUTCOME_REFUSED;
 	char *words = message_english(&reason);
 
@@ -132,7 +149,7 @@ run(struct job *job)
 
 	if (!session_record(job->session, &start))
 		return OUTCOME_NOT_RUN;
-	if ((ok = job->tool->run(&job->use, job->arguments)))
+	if ((ok = job->use.tool->run(&job->use, job->arguments)))
 		message_free(&job->use.error);
 	job->ms = sys_tick_ms() - began;
 	return job->use.outcome != OUTCOME_NONE ? job->use.outcome
@@ -150,7 +167,7 @@ explain(struct job *job, enum outcome outcome)
 	} else if (outcome == OUTCOME_NOT_RUN) {
 		clip_note(
 			output, "[not run: %s]",
-			flag_raised(&job->session->stop) ? "the user interrupted"
+			flag_raised(&job->session->stop) ? "the work was interrupted"
 			: flag_raised(&job->session->drop)
 				? "the user changed the plan"
 				: "it followed a plan or step call; look at the current step first");
@@ -209,13 +226,13 @@ handle(struct session *s, const struct call *call, bool too_early)
 
 	answer(&job, outcome == OUTCOME_OK ? run(&job) : outcome);
 	if (job.arguments != NULL)
-		record_free(job.tool->arguments, job.arguments);
+		record_free(job.use.tool->arguments, job.arguments);
 	free(job.arguments);
 	free(job.summary);
 	message_free(&job.use.error);
 	buf_free(&job.use.detail);
 	config_unref(config);
-	return job.tool != NULL && job.tool->hands_over;
+	return job.use.tool != NULL && job.use.tool->hands_over;
 }
 
 void

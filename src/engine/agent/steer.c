@@ -114,11 +114,25 @@ steer_edit(struct session *s, struct edit *edit, bool *applied, struct message *
 		abandon(&change);
 	}
 	if (ok && !*applied && edit->verb == EDIT_CANCEL && edit->id == NULL)
-		s->cancelled = true;
-	if (ok && !*applied && (disturbs || s->cancelled))
-		session_interrupt_locked(s, false);
+		session_interrupt_locked(s, INTERRUPT_TASK);
+	else if (ok && !*applied && disturbs)
+		session_interrupt_locked(s, INTERRUPT_REPLY);
 	pthread_mutex_unlock(&s->mutex);
 	return ok;
+}
+
+void
+steer_copy_plan(struct session *s, struct plan *copy)
+{
+	pthread_mutex_lock(&s->mutex);
+	record_copy(&plan_schema, copy, &s->plan);
+	pthread_mutex_unlock(&s->mutex);
+}
+
+bool
+steer_is_current_locked(const struct session *s)
+{
+	return s->plan.worked_at > s->heard;
 }
 
 void
@@ -160,32 +174,29 @@ note_plan(struct buf *note, struct plan *plan, bool user_spoke)
 static void
 brief(struct session *s)
 {
-	bool open = plan_count(&s->plan, STEPS_OPEN) > 0;
+	bool open = plan_count(&s->plan, STEPS_OPEN) > 0, queued = session_has_queued_locked(s);
 	bool replanned =
 		s->plan.news.len > 0 || (open && (s->resumed || plan_running(&s->plan) < 0));
 	struct event deliver = {.type = EVENT_DELIVER};
 	struct buf note = {0};
 	struct change change;
 
-	if (!replanned && !s->queued && !s->resumed)
+	if (!replanned && !queued && !s->resumed)
 		return;
 	note_date(&note, s);
-	if (s->resumed && !s->queued)
+	if (s->resumed && !queued)
 		buf_adds(&note, "[tiller] The user asks you to go on from where you stopped.\n");
 	if (replanned) {
 		begin(&change, s);
 		plan_advance(&change.plan);
-		note_plan(&note, &change.plan, s->queued);
+		note_plan(&note, &change.plan, queued);
 	}
 	buf_trim(&note);
 	deliver.text = str_or(note.data, NULL);
 	if (replanned)
 		add_event(&change, &deliver);
-	if (replanned ? commit(&change, NULL) : session_record_locked(s, &deliver, 1, NULL)) {
-		s->same_task &= !s->queued;
-		s->queued = s->resumed = false;
-		s->told = sys_now_ms();
-	}
+	if (replanned ? commit(&change, NULL) : session_record_locked(s, &deliver, 1, NULL))
+		s->resumed = false;
 	buf_free(&note);
 }
 
@@ -228,7 +239,7 @@ end_call(struct tool_use *use, struct change *change, bool ok, bool whole_tree)
 
 	if (ok) {
 		plan_advance(&change->plan);
-		s->same_task = true;
+		change->plan.worked_at = s->seq;
 		ok = commit(change, NULL);
 	} else {
 		abandon(change);
@@ -260,7 +271,7 @@ steer_replan(struct tool_use *use, const entry_list *entries)
 
 	/* A model that sends its list once more after the last step has not begun a new task. */
 	if (ok && plan_count(&change.plan, STEPS_OPEN) == 0 &&
-	    !(use->session->same_task && merge_recognises(&change.plan, entries))) {
+	    !(steer_is_current_locked(use->session) && merge_recognises(&change.plan, entries))) {
 		record_free(&plan_schema, &change.plan);
 		change.fresh = true;
 	}

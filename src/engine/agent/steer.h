@@ -13,6 +13,11 @@
  */
 bool steer_edit(struct session *session, struct edit *edit, bool *applied, struct message *why);
 
+void steer_copy_plan(struct session *session, struct plan *copy);
+
+/* Has the model worked on the plan since it last heard from the user? */
+bool steer_is_current_locked(const struct session *session);
+
 /* A decision point: applies the staged edits. */
 void steer_apply_locked(struct session *session);
 

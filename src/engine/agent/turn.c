@@ -7,28 +7,33 @@
 #include "engine/agent/steer.h"
 #include "engine/agent/turn.h"
 
-enum { BACKOFF_FIRST_MS = 500, BACKOFF_MAX_MS = 8000, RETRY_AFTER_MAX = 300 };
+enum { BACKOFF_FIRST_MS = 1000, BACKOFF_MAX_MS = 8000, JITTER_MS = 200, RETRY_AFTER_MAX = 300 };
 
-/* Announces a fault and, if it is worth another try, waits for that. */
+/* Announces a fault, unless it is like the `last`, and if it is worth another try, waits for that.
+ */
 static bool
-retry(struct session *s, const struct config *config, const struct reply *reply, int attempt)
+retry(struct session *s, const struct config *config, const struct reply *reply, int attempt,
+      char **last)
 {
 	int ms = MIN(BACKOFF_FIRST_MS << MIN(attempt, 8), BACKOFF_MAX_MS);
 	bool again = reply->passing && attempt < config->retries &&
 	             reply->retry_after <= RETRY_AFTER_MAX;
+	struct event notice = {.type = EVENT_NOTICE,
+	                       .outcome = again ? OUTCOME_NONE : OUTCOME_FAILED,
+	                       .message = reply->fault};
 
-	session_record(s, &(struct event){.type = EVENT_NOTICE,
-	                                  .outcome = again ? OUTCOME_NONE : OUTCOME_FAILED,
-	                                  .message = reply->fault});
+	if (!again || attempt == 0 || !str_eq(*last, reply->fault.id))
+		session_record(s, &notice);
+	str_set(last, reply->fault.id);
 	if (!again) {
 		session_notice(s, OUTCOME_NONE, N_("Nothing is lost: /resume tries again."));
 		return false;
 	}
-	ms = reply->retry_after > 0 ? (int)reply->retry_after * 1000
-	                            : ms - (int)(sys_random() % (uint32_t)(ms / 4));
-	session_notice(s, OUTCOME_NONE, N_("Retrying in %d s (%d of %d)."), (ms + 999) / 1000,
-	               attempt + 1, (int)config->retries);
-	flag_wait(&s->drop, ms);
+	if (reply->retry_after > 0)
+		ms = (int)reply->retry_after * 1000;
+	session_notice(s, OUTCOME_NONE, N_("Retrying in %d s (%d of %d)."), ms / 1000, attempt + 1,
+	               (int)config->retries);
+	flag_wait(&s->drop, ms + (int)(sys_random() % JITTER_MS));
 	return true;
 }
 
@@ -51,7 +56,10 @@ conclude(struct session *s, const struct reply *reply)
 {
 	bool silent = str_blank(buf_str(&reply->text));
 
-	if (silent && reply->truncated)
+	if (reply->filtered)
+		session_notice(s, OUTCOME_FAILED,
+		               N_("The provider's content filter cut the reply short."));
+	else if (silent && reply->truncated)
 		session_notice(
 			s, OUTCOME_FAILED,
 			N_("Reasoning used up the model's output limit before it could answer. /resume tries again."));
@@ -71,6 +79,7 @@ static enum session_state
 work(struct session *s)
 {
 	enum session_state state = SESSION_RUNNING;
+	char *last_fault = NULL;
 	int attempt = 0;
 
 	while (state == SESSION_RUNNING && steer_brief(s)) {
@@ -78,7 +87,7 @@ work(struct session *s)
 		struct reply reply;
 		enum outcome outcome = ask_model(s, config, attempt, &reply);
 
-		if (outcome == OUTCOME_FAILED && !retry(s, config, &reply, attempt))
+		if (outcome == OUTCOME_FAILED && !retry(s, config, &reply, attempt, &last_fault))
 			state = SESSION_FAILED;
 		else if (outcome == OUTCOME_OK && reply.calls.len == 0)
 			state = conclude(s, &reply);
@@ -88,12 +97,14 @@ work(struct session *s)
 		reply_free(&reply);
 		config_unref(config);
 	}
+	free(last_fault);
 	return state != SESSION_RUNNING ? state
 	       : flag_raised(&s->stop)  ? SESSION_STOPPED
 	                                : SESSION_IDLE;
 }
 
-static void
+/* Says why the turn ends, if that is not plain, and returns the state to leave. */
+static enum session_state
 sign_off_locked(struct session *s, enum session_state state)
 {
 	struct event notice = {.type = EVENT_NOTICE};
@@ -108,9 +119,16 @@ sign_off_locked(struct session *s, enum session_state state)
 		message_set(
 			&notice.message,
 			N_("The agent stopped with steps still open. /resume goes on, and so does a message."));
+	else if (state == SESSION_IDLE && steer_is_current_locked(s) &&
+	         plan_count(&s->plan, STEP_BIT(STEP_FAILED)) > 0) {
+		message_set(&notice.message, N_("The task ended with failed steps."));
+		notice.outcome = OUTCOME_FAILED;
+		state = SESSION_FAILED;
+	}
 	if (notice.message.id != NULL)
 		session_record_locked(s, &notice, 1, NULL);
 	message_free(&notice.message);
+	return state;
 }
 
 static void
@@ -133,7 +151,7 @@ turn_main(void *argument)
 		/* Under one lock, so that a message finds either a turn that will hear it, or none.
 		 */
 		pthread_mutex_lock(&s->mutex);
-		sign_off_locked(s, state);
+		state = sign_off_locked(s, state);
 		if ((again = s->wanted && !s->broken))
 			rearm_locked(s);
 		else
@@ -177,7 +195,8 @@ start_locked(struct session *s, const struct event *message, struct message *why
 }
 
 bool
-turn_submit(struct session *s, const char *text, const char *id, struct message *why)
+turn_submit(struct session *s, const char *text, const char *aside, const char *id,
+            struct message *why)
 {
 	char *valid;
 	bool ok;
@@ -189,9 +208,9 @@ turn_submit(struct session *s, const char *text, const char *id, struct message 
 		                   MESSAGE_MAX >> 20);
 	valid = utf8_repaired(text, strlen(text));
 	pthread_mutex_lock(&s->mutex);
-	if ((ok = start_locked(s, &(struct event){.type = EVENT_USER, .id = id, .text = valid},
-	                       why)))
-		s->queued = true;
+	ok = start_locked(
+		s, &(struct event){.type = EVENT_USER, .id = id, .text = valid, .detail = aside},
+		why);
 	pthread_mutex_unlock(&s->mutex);
 	free(valid);
 	return ok;
@@ -205,7 +224,8 @@ turn_resume(struct session *s, struct message *why)
 	pthread_mutex_lock(&s->mutex);
 	if (session_state_is_busy(s->state) && !flag_raised(&s->stop))
 		ok = message_set(why, N_("the agent is already working"));
-	else if (s->state == SESSION_IDLE && !s->queued && plan_count(&s->plan, STEPS_OPEN) == 0)
+	else if (s->state == SESSION_IDLE && !session_has_queued_locked(s) &&
+	         plan_count(&s->plan, STEPS_OPEN) == 0)
 		ok = message_set(why, N_("there is nothing to resume"));
 	else if ((ok = start_locked(s, NULL, why)))
 		s->resumed = true;
@@ -220,7 +240,7 @@ turn_stop(struct session *s)
 
 	pthread_mutex_lock(&s->mutex);
 	if ((busy = session_state_is_busy(s->state)))
-		session_interrupt_locked(s, true);
+		session_interrupt_locked(s, INTERRUPT_NOW);
 	pthread_mutex_unlock(&s->mutex);
 	return busy;
 }

@@ -7,10 +7,12 @@
 
 #include "engine/session.h"
 
-#define MESSAGE_MAX (8 << 20)
-
-/* Stores a message, which starts a turn or steers the running one. id may be NULL. */
-bool turn_submit(struct session *session, const char *text, const char *id, struct message *why);
+/*
+ * Stores a message, which starts a turn or steers the running one. The aside goes with it to the
+ * model, but is not shown as the user's words. It and id may be NULL.
+ */
+bool turn_submit(struct session *session, const char *text, const char *aside, const char *id,
+                 struct message *why);
 
 /* Goes on after a stop, a failure or a crash. */
 bool turn_resume(struct session *session, struct message *why);

@@ -76,8 +76,10 @@ dispatch(struct invocation *call, const char *name)
 		if (strcasecmp(commands[i]->name, name) == 0)
 			call->command = commands[i];
 	if (call->command == NULL)
-		return message_set(call->why, N_("there is no command /%s; /help lists them"),
-		                   name);
+		return message_set(
+			call->why,
+			N_("there is no command /%s; /help lists them, and a leading space makes it a message"),
+			name);
 	if (call->command->usage == NULL && *call->arguments != '\0')
 		return command_usage(call);
 	return call->command->run(call);
@@ -92,7 +94,7 @@ command_input(struct invocation *call, const char *text, const char *id)
 
 	if (!request_is_command(text))
 		return command_prepare_turn(call) &&
-		       turn_submit(call->session, text, id, call->why);
+		       turn_submit(call->session, text, NULL, id, call->why);
 	buf_adds(&line, text);
 	buf_trim(&line);
 	call->arguments = buf_str(&line);

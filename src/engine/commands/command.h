@@ -12,6 +12,7 @@ struct invocation {
 	struct session *session;
 	const char *arguments; /* without space around them */
 	bool yes;              /* the user has confirmed what the command asks */
+	const char *about;     /* the call that the user had before them, if the client says */
 	struct strv answer;    /* events for the one client, as lines */
 	struct message *why;
 	int status; /* the exit status that a failure stands for */

@@ -4,30 +4,21 @@
 #include "engine/commands/command.h"
 #include "engine/plan/edit.h"
 
-static bool
-ask_for_plan(struct invocation *call)
-{
-	char *text = xasprintf("%s\n\nStart by calling the plan tool with the steps for this.",
-	                       call->arguments);
-	bool ok = command_prepare_turn(call) && turn_submit(call->session, text, NULL, call->why);
-
-	free(text);
-	return ok;
-}
+#define ASK_FOR_PLAN "[tiller] Start by calling the plan tool with the steps for this."
 
 static bool
 plan(struct invocation *call)
 {
-	struct session *s = call->session;
+	struct event event = {.type = EVENT_SAY};
 
 	if (*call->arguments != '\0')
-		return ask_for_plan(call);
-	pthread_mutex_lock(&s->mutex);
-	if (s->plan.steps.len + s->plan.staged.len == 0)
-		command_say(call, N_("There is no plan. /plan GOAL asks for one."));
-	else
-		command_reply(call, &(struct event){.type = EVENT_SAY, .plan = s->plan});
-	pthread_mutex_unlock(&s->mutex);
+		return command_prepare_turn(call) &&
+		       turn_submit(call->session, call->arguments, ASK_FOR_PLAN, NULL, call->why);
+	steer_copy_plan(call->session, &event.plan);
+	if (event.plan.steps.len + event.plan.staged.len == 0)
+		message_set(&event.message, N_("There is no plan. /plan GOAL asks for one."));
+	command_reply(call, &event);
+	record_free(&event_schema, &event);
 	return true;
 }
 
@@ -64,13 +55,13 @@ edit(struct invocation *call)
 static bool
 cancel(struct invocation *call)
 {
-	struct session *s = call->session;
+	struct plan now = {0};
 	bool planned;
 
-	pthread_mutex_lock(&s->mutex);
-	planned = plan_count(&s->plan, STEPS_OPEN) > 0 || s->plan.staged.len > 0;
-	pthread_mutex_unlock(&s->mutex);
-	return (!planned && *call->arguments == '\0' && turn_stop(s)) || edit(call);
+	steer_copy_plan(call->session, &now);
+	planned = plan_count(&now, STEPS_OPEN) > 0 || now.staged.len > 0;
+	record_free(&plan_schema, &now);
+	return (!planned && *call->arguments == '\0' && turn_stop(call->session)) || edit(call);
 }
 
 const struct command plan_command = {

@@ -1,4 +1,5 @@
 /* Listing sessions and moving between them. */
+#include "engine/agent/approval.h"
 #include "engine/catalog.h"
 #include "engine/commands/command.h"
 
@@ -26,15 +27,16 @@ static bool
 describe(struct invocation *call)
 {
 	struct session *s = call->session;
+	struct event question = {0};
 
-	pthread_mutex_lock(&s->mutex);
 	command_say(call, N_("Session %s in %s: %s, model %s, mode %s"), s->id, s->dir,
-	            session_state_names[s->state], str_or(s->config->endpoint.model, "-"),
+	            session_state_names[session_state(s)], str_or(s->config->endpoint.model, "-"),
 	            mode_names[s->config->policy.mode]);
-	if (s->question.id != NULL)
-		command_say(call, N_("Waiting for /approve or /deny: %s %s\n%s"), s->question.name,
-		            s->question.text, s->question.detail);
-	pthread_mutex_unlock(&s->mutex);
+	approval_copy(s, &question);
+	if (question.id != NULL)
+		command_say(call, N_("Waiting for /approve or /deny: %s %s\n%s"), question.name,
+		            question.text, question.detail);
+	record_free(&event_schema, &question);
 	return true;
 }
 

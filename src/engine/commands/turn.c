@@ -18,7 +18,7 @@ resume(struct invocation *call)
 static bool
 answer(struct invocation *call)
 {
-	return approval_answer(call->session, NULL, call->command == &approve_command,
+	return approval_answer(call->session, call->about, call->command == &approve_command,
 	                       call->arguments, call->why);
 }
 

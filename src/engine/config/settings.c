@@ -123,13 +123,24 @@ set_mode(struct reading *r, UNUSED const struct setting *setting, json_object *v
 	return true;
 }
 
+/* A misspelt restriction would protect nothing. One for tools that may come and go is only noted.
+ */
 static bool
-governs_a_tool(const struct rule *rule)
+check_tool(struct reading *r, const struct rule *rule)
 {
+	char *name;
+	bool ok;
+
 	for (const struct tool *const *tool = tools; *tool != NULL; tool++)
 		if (rule_governs(rule, (*tool)->name, ACCESS_NONE))
 			return true;
-	return false;
+	name = xstrndup(rule->text, strcspn(rule->text, "( "));
+	ok = rule->verdict == VERDICT_ALLOW || str_starts(name, "mcp_") ||
+	     strchr(name, '*') != NULL || tool_refuse_unknown(name, r->why);
+	if (ok)
+		warn(r, N_("the rule %s names no tool that tiller has"), rule->text);
+	free(name);
+	return ok;
 }
 
 static bool
@@ -148,9 +159,8 @@ add_rules(struct reading *r, const struct setting *setting, json_object *value)
 		    !policy_add(policy, setting->verdict, json_object_get_string(item),
 		                r->layer->base, r->why))
 			return false;
-		if (!governs_a_tool(*VEC_LAST(&policy->rules)))
-			warn(r, N_("the rule %s names no tool that tiller has"),
-			     json_object_get_string(item));
+		if (!check_tool(r, *VEC_LAST(&policy->rules)))
+			return false;
 		buf_truncate(&r->path, len);
 	}
 	return true;

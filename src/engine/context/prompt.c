@@ -100,8 +100,11 @@ prompt_build(const struct config *config, struct message *why)
 	struct utsname host;
 
 	if (file_read_text(path, FILE_MAX, &out, why)) {
-		buf_addf(&out, "\nWorking directory: %s\nSystem: %s, %s\nDate: %s\n", config->dir,
-		         uname(&host) == 0 ? host.sysname : "Unix", path_name(shell), date);
+		buf_addf(
+			&out,
+			"\nWorking directory: %s (leave it out of paths)\nSystem: %s, %s\nDate: %s\n",
+			config->dir, uname(&host) == 0 ? host.sysname : "Unix", path_name(shell),
+			date);
 		if (add_instructions(&out, config->user_dir, NULL, why) &&
 		    add_project_instructions(&out, config, config->dir, why))
 			prompt = buf_detach(&out);

@@ -162,7 +162,8 @@ decode_chunk(struct chat_decoder *decoder, json_object *chunk, const struct buf 
 	}
 	decode_delta(reply, delta != NULL ? delta : json_get(choice, "message"), delta == NULL);
 	reply->ended |= !str_empty(finish);
-	reply->truncated |= str_eq(finish, "length");
+	reply->filtered |= str_eq(finish, "content_filter");
+	reply->truncated |= str_eq(finish, "length") || reply->filtered;
 	if (json_get_int(usage, "prompt_tokens") + json_get_int(usage, "completion_tokens") > 0) {
 		reply->input_tokens = json_get_int(usage, "prompt_tokens");
 		reply->output_tokens = json_get_int(usage, "completion_tokens");

@@ -5,7 +5,7 @@ history_outcome_text(enum outcome outcome)
 {
 	switch (outcome) {
 	case OUTCOME_INTERRUPTED:
-		return "[interrupted by the user]";
+		return "[interrupted before it finished]";
 	case OUTCOME_NOT_RUN:
 		return "[not run]";
 	case OUTCOME_UNKNOWN:
@@ -66,9 +66,22 @@ queue(struct history *history, const char *text)
 	}
 }
 
+/* Some chat templates insist that roles alternate, and to merge would change what was sent. */
+static void
+deliver(struct history *history)
+{
+	history_seal(history);
+	if (history->utterances.len > 0 && VEC_LAST(&history->utterances)->role == ROLE_USER)
+		*VEC_PUSH(&history->utterances) = (struct utterance){
+			.role = ROLE_ASSISTANT, .text = xstrdup("[interrupted]")};
+	*VEC_PUSH(&history->utterances) =
+		(struct utterance){.role = ROLE_USER, .text = buf_detach(&history->queued)};
+}
+
 static void
 open_epoch(struct history *history, const struct event *event)
 {
+	str_set(&history->protocol, event->name);
 	str_set(&history->model, event->model);
 	str_set(&history->prompt, event->text);
 	str_set(&history->tools, event->detail);
@@ -86,11 +99,10 @@ history_apply(struct history *history, const struct event *event)
 		open_epoch(history, event);
 	if (event->type == EVENT_USER || event->type == EVENT_DELIVER)
 		queue(history, event->text);
-	if (event->type == EVENT_DELIVER && history->queued.len > 0) {
-		history_seal(history);
-		*VEC_PUSH(&history->utterances) =
-			(struct utterance){.role = ROLE_USER, .text = buf_detach(&history->queued)};
-	}
+	if (event->type == EVENT_USER)
+		queue(history, event->detail);
+	if (event->type == EVENT_DELIVER && history->queued.len > 0)
+		deliver(history);
 	if (event->type == EVENT_REPLY)
 		add_reply(history, event);
 	if (event->type == EVENT_RESULT)
@@ -121,6 +133,7 @@ history_free(struct history *history)
 	VEC_FREE(&history->unanswered);
 	buf_free(&history->queued);
 	buf_free(&history->encoded);
+	free(history->protocol);
 	free(history->model);
 	free(history->prompt);
 	free(history->tools);

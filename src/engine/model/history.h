@@ -24,8 +24,8 @@ struct utterance {
 
 /* All zeroes is an empty history. */
 struct history {
-	int64_t seq;                  /* of the last event applied */
-	char *model, *prompt, *tools; /* of the current epoch; NULL before the first */
+	int64_t seq;                             /* of the last event applied */
+	char *protocol, *model, *prompt, *tools; /* of the current epoch; NULL before the first */
 	VEC(struct utterance) utterances;
 
 	struct buf queued;            /* what the user has said since the last delivery */

@@ -23,6 +23,7 @@ struct reply {
 	int64_t input_tokens, output_tokens;
 	bool ended;     /* the server said that this is all */
 	bool truncated; /* by the output limit */
+	bool filtered;  /* ... or rather by the provider's censor */
 
 	struct message fault; /* set if the request failed */
 	bool passing;         /* trying again may help */

@@ -121,6 +121,17 @@ unskip(struct plan *plan, int at, struct message *why)
 	return true;
 }
 
+/* "After" is in the order of work: the running step comes before all that are pending. */
+static bool
+cancel(struct plan *plan, int at, struct message *why)
+{
+	bool all = at < 0 || plan_contains(plan, at, plan_running(plan));
+
+	return change_leaves(plan, all ? 0 : at, (int)plan->steps.len,
+	                     all ? STEPS_OPEN : STEP_BIT(STEP_PENDING), STEP_CANCELLED) > 0 ||
+	       message_set(why, N_("no step is open"));
+}
+
 static bool
 reorder(struct plan *plan, int at, const struct edit *edit, struct message *why)
 {
@@ -163,7 +174,7 @@ add(struct plan *plan, const struct edit *edit, struct message *why)
 static bool
 change(struct plan *plan, const struct edit *edit, struct message *why)
 {
-	int at = 0, all = (int)plan->steps.len;
+	int at = 0;
 
 	if (edit->text != NULL && strlen(edit->text) > PLAN_TITLE_MAX)
 		return message_set(why, N_("a step's text can be at most %d bytes long"),
@@ -187,8 +198,7 @@ change(struct plan *plan, const struct edit *edit, struct message *why)
 		plan->steps.items[at].worded = true;
 		return true;
 	default:
-		return change_leaves(plan, at, all, STEPS_OPEN, STEP_CANCELLED) > 0 ||
-		       message_set(why, N_("no step is open"));
+		return cancel(plan, edit->id != NULL ? at : -1, why);
 	}
 }
 
@@ -233,8 +243,6 @@ touches_running(const struct plan *plan, const struct edit *edit)
 
 	if (running < 0 || edit->verb == EDIT_ADD || edit->verb == EDIT_UNSKIP)
 		return false;
-	if (edit->verb == EDIT_CANCEL)
-		return at <= running;
 	return edit->verb == EDIT_REWORD ? at == running : plan_contains(plan, at, running);
 }
 

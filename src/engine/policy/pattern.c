@@ -89,6 +89,9 @@ translate(struct buf *regex, const char *glob, enum pattern_kind kind)
 		} else if (kind == PATTERN_COMMAND && str_eq(p, " *")) {
 			buf_adds(regex, "(?: .*)?");
 			break;
+		} else if (kind == PATTERN_COMMAND && str_eq(p, ":*")) {
+			buf_adds(regex, "(?:[: ].*)?"); /* as other agents spell it */
+			break;
 		} else if (*p == '*' || *p == '?') {
 			buf_adds(regex, *p == '*' ? ".*" : ".");
 		} else {

@@ -8,7 +8,7 @@
 
 enum pattern_kind {
 	PATTERN_NAME,    /* `*` and `?`, in any letter case */
-	PATTERN_COMMAND, /* `*` and `?`; a final ` *` also matches no arguments */
+	PATTERN_COMMAND, /* `*` and `?`; a final ` *` or `:*` also matches no arguments */
 	PATTERN_PATH,    /* `*` and `?` stop at a slash; `**`, `[a-z]` and `{a,b}` */
 	PATTERN_REGEX,
 };

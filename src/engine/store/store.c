@@ -36,8 +36,7 @@ static const char *const statements[STATEMENTS] = {
 		  " updated = CASE ?3 WHEN '' THEN updated ELSE ?5 END",
 	[INSERT] = "INSERT INTO events VALUES (?, ?, ?, ?)",
 	[FIRST] = "SELECT body " EVENTS_WHERE " ORDER BY seq LIMIT ?4",
-	[FINAL] = "SELECT body FROM (SELECT seq, body " EVENTS_WHERE
-		  " ORDER BY seq DESC LIMIT ?4) ORDER BY seq",
+	[FINAL] = "SELECT body " EVENTS_WHERE " ORDER BY seq DESC LIMIT ?4",
 	[LAST] =
 		"SELECT body FROM events INDEXED BY events_by_type WHERE session = ? AND type = ? ORDER BY seq DESC LIMIT 1",
 	[LAST_SEQ] = "SELECT max(seq) FROM events WHERE session = ?",
@@ -57,7 +56,8 @@ struct store {
 	bool sync_input;
 };
 
-typedef void row_fn(sqlite3_stmt *row, void *context);
+/* Returns whether it wants more rows. */
+typedef bool row_fn(sqlite3_stmt *row, void *context);
 
 /* Runs a statement with the mutex held. Each letter of `types` binds a string or an int64_t. */
 static bool
@@ -80,7 +80,10 @@ run(struct store *store, enum statement which, row_fn *each, void *context, stru
 			sqlite3_bind_int64(*statement, i + 1, va_arg(ap, int64_t));
 	va_end(ap);
 	while ((code = sqlite3_step(*statement)) == SQLITE_ROW && each != NULL)
-		each(*statement, context);
+		if (!each(*statement, context)) {
+			code = SQLITE_DONE;
+			break;
+		}
 	if (code != SQLITE_DONE)
 		schema_error(store->db, why);
 	sqlite3_reset(*statement);
@@ -196,19 +199,29 @@ column(sqlite3_stmt *row, int index)
 	return xstrdup(str_or((const char *)sqlite3_column_text(row, index), ""));
 }
 
-static void
-take_line(sqlite3_stmt *row, void *lines)
+struct gathering {
+	struct strv lines;
+	size_t bytes, budget;
+};
+
+static bool
+take_line(sqlite3_stmt *row, void *context)
 {
-	strv_take(lines, column(row, 0));
+	struct gathering *g = context;
+
+	strv_take(&g->lines, column(row, 0));
+	g->bytes += (size_t)sqlite3_column_bytes(row, 0);
+	return g->budget == 0 || g->bytes < g->budget;
 }
 
-static void
+static bool
 take_number(sqlite3_stmt *row, void *number)
 {
 	*(int64_t *)number = sqlite3_column_int64(row, 0);
+	return true;
 }
 
-static void
+static bool
 take_session(sqlite3_stmt *row, void *sessions)
 {
 	int state = str_index(session_state_names, (const char *)sqlite3_column_text(row, 3));
@@ -220,12 +233,14 @@ take_session(sqlite3_stmt *row, void *sessions)
 		.state = state > 0 ? (enum session_state)state : SESSION_IDLE,
 		.updated = sqlite3_column_int64(row, 4),
 	};
+	return true;
 }
 
 bool
 store_lines(struct store *store, const char *session, struct store_query query, struct strv *lines,
             struct message *why)
 {
+	struct gathering found = {.budget = query.bytes};
 	struct buf types = {0};
 	bool ok;
 
@@ -233,8 +248,11 @@ store_lines(struct store *store, const char *session, struct store_query query, 
 		if (query.types & EVENT_BIT(type))
 			buf_addf(&types, " %s ", event_type_names[type]);
 	ok = LOCKED(store,
-	            run(store, query.from_end ? FINAL : FIRST, take_line, lines, why, "sisi",
+	            run(store, query.from_end ? FINAL : FIRST, take_line, &found, why, "sisi",
 	                session, query.after, buf_str(&types), query.limit > 0 ? query.limit : -1));
+	for (size_t i = 0; i < found.lines.len; i++)
+		strv_take(lines, found.lines.items[query.from_end ? found.lines.len - 1 - i : i]);
+	VEC_FREE(&found.lines);
 	buf_free(&types);
 	return ok;
 }
@@ -269,12 +287,12 @@ bool
 store_last(struct store *store, const char *session, enum event_type type, struct event *event,
            struct message *why)
 {
-	struct strv lines = {0};
-	bool ok = LOCKED(store, run(store, LAST, take_line, &lines, why, "ss", session,
+	struct gathering found = {0};
+	bool ok = LOCKED(store, run(store, LAST, take_line, &found, why, "ss", session,
 	                            event_type_names[type]));
 
-	ok = ok && (lines.len == 0 || parse(session, lines.items[0], event, why));
-	strv_free(&lines);
+	ok = ok && (found.lines.len == 0 || parse(session, found.lines.items[0], event, why));
+	strv_free(&found.lines);
 	return ok;
 }
 

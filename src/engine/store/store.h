@@ -23,10 +23,11 @@ bool store_append(struct store *store, const char *session, const char *dir,
                   const struct event *events, const struct strv *lines, struct message *why);
 
 struct store_query {
-	uint32_t types; /* EVENT_BIT()s; 0 for all */
+	uint64_t types; /* EVENT_BIT()s; 0 for all */
 	int64_t after;  /* only events with a greater seq */
 	int64_t limit;  /* 0 for none */
-	bool from_end;  /* the limit keeps the last events rather than the first */
+	size_t bytes;   /* stop once there is this much; 0 for no bound */
+	bool from_end;  /* the limits keep the last events rather than the first */
 };
 
 /* Both add to their list in the order of the log: as stored lines, or parsed. */

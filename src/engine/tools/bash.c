@@ -172,7 +172,7 @@ run(struct tool_use *use, const void *arguments)
 	if (a->background)
 		return message_set(
 			&use->error,
-			"there are no background jobs; run `COMMAND >FILE 2>&1 &` instead");
+			"there are no background jobs; `COMMAND >FILE 2>&1 &` works, but may be killed once your turn ends");
 	if ((started = start(&child, a->command))) {
 		follow(&child, timeout * 1000, use->stop);
 		if ((killed = !child.exited))

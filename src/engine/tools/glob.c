@@ -36,7 +36,7 @@ static bool
 run(struct tool_use *use, const void *arguments)
 {
 	const struct arguments *a = arguments;
-	struct walk walk = {.use = use, .tool = glob_tool.name, .glob = a->pattern, .visit = list};
+	struct walk walk = {.use = use, .glob = a->pattern, .visit = list};
 
 	return walk_run(&walk, subject(a));
 }

@@ -78,7 +78,7 @@ run(struct tool_use *use, const void *arguments)
 	const struct arguments *a = arguments;
 	struct pattern *regex = pattern_compile(a->pattern, PATTERN_REGEX, &use->error);
 	struct walk walk = {.use = use,
-	                    .tool = grep_tool.name,
+
 	                    .glob = a->glob,
 	                    .visit = search,
 	                    .context = regex};

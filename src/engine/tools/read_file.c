@@ -54,7 +54,9 @@ run(struct tool_use *use, const void *arguments)
 			clip_add(&use->output, "\n", 1);
 			shown++;
 		}
-	if (ok && line.number == 0)
+	if (flag_raised(use->stop))
+		use->outcome = OUTCOME_INTERRUPTED;
+	else if (ok && line.number == 0)
 		clip_addf(&use->output, "(empty file)");
 	else if (ok && shown == 0)
 		ok = message_set(&use->error, "%s has only %zu lines", a->path, line.number);

@@ -19,6 +19,20 @@ tool_find(const char *name)
 	return *tool;
 }
 
+bool
+tool_refuse_unknown(const char *name, struct message *why)
+{
+	struct buf names = {0};
+
+	for (const struct tool *const *tool = tools; *tool != NULL; tool++) {
+		buf_separate(&names, ", ");
+		buf_adds(&names, (*tool)->name);
+	}
+	message_set(why, N_("there is no tool \"%s\"; use one of %s"), name, buf_str(&names));
+	buf_free(&names);
+	return false;
+}
+
 char *
 tool_path(const struct tool_use *use, const char *path)
 {

@@ -13,6 +13,7 @@
 
 /* One use of a tool, on the turn's thread. */
 struct tool_use {
+	const struct tool *tool;
 	const struct config *config;
 	const struct flag *stop; /* a tool returns within moments of this */
 	struct reaper *reaper;
@@ -45,6 +46,9 @@ struct tool {
 extern const struct tool *const tools[];
 
 const struct tool *tool_find(const char *name);
+
+/* Says that there is no such tool, and which there are. Always returns false. */
+bool tool_refuse_unknown(const char *name, struct message *why);
 
 /* All tools as a JSON array of {name, description, parameters}. */
 char *tool_declarations(void);

@@ -25,8 +25,9 @@ may_read(struct walk *walk, const char *path, bool link)
 {
 	const struct policy *policy = &walk->use->config->policy;
 	struct message reason = {0};
-	enum verdict verdict = link ? policy_judge(policy, walk->tool, ACCESS_READ, path, &reason)
-	                            : policy_judge_found(policy, walk->tool, path);
+	enum verdict verdict =
+		link ? policy_judge(policy, walk->use->tool->name, ACCESS_READ, path, &reason)
+		     : policy_judge_found(policy, walk->use->tool->name, path);
 
 	message_free(&reason);
 	return verdict <= (link ? VERDICT_ALLOW : walk->granted);
@@ -114,9 +115,9 @@ walk_run(struct walk *walk, const char *path)
 	if ((ok = ok && (str_empty(walk->glob) || compile_filter(walk)))) {
 		/* If a rule asked about the root and the user agreed, that holds for what is in it.
 		 */
-		walk->granted =
-			MIN(policy_judge_found(&walk->use->config->policy, walk->tool, absolute),
-		            VERDICT_ASK);
+		walk->granted = MIN(policy_judge_found(&walk->use->config->policy,
+		                                       walk->use->tool->name, absolute),
+		                    VERDICT_ASK);
 		walk->root_len = str_eq(root, "/") ? 0 : strlen(root);
 		if (path_is_directory(root))
 			descend(walk, walk->root_len > 0 ? root : "");

@@ -10,7 +10,6 @@
 
 struct walk {
 	struct tool_use *use;
-	const char *tool;
 	const char *glob; /* NULL for all; without a slash, it matches a name at any depth */
 
 	/* `shown` is the path as the model should see it. */
