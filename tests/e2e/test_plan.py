@@ -31,6 +31,7 @@ def test_leaves_run_depth_first(world, model):
     assert world.run("-p", "go").stdout == "All finished.\n"
     assert model.handed_out() == ["n2", "n3", "n4"]
     assert model.requests[1].last.endswith("\nCurrent step: n2 B")
+    assert "This is part of: A\n" in model.requests[2].last
     assert world.plan() == ["n1 done A", "  n2 done B", "  n3 done C", "n4 done D"]
 
 
@@ -47,7 +48,8 @@ def test_skip_and_reorder_are_staged_and_then_told_in_one_note(world, model, in_
         "- skipped n2: do not do it\n- moved n4 before n3\n"
         "The plan is now:\nn1 [done] One\nn2 [skipped] Two\nn4 [in_progress] Four\n"
         "n3 [pending] Three\nn5 [pending] Five\n"
-        "Do only this step, then call the step tool.\nCurrent step: n4 Four"
+        "This step is not done yet. Do its work and no more, then report with step.\n"
+        "Current step: n4 Four"
     ]
     assert [(e["text"], e["outcome"]) for e in world.trace("edit")] == [
         ("/skip n2", "staged"),

@@ -134,9 +134,16 @@ plan_describe_current(const struct plan *plan, struct buf *out)
 {
 	int running = plan_running(plan);
 
-	if (running < 0)
-		buf_adds(out, "No steps are left. Tell the user briefly how it went.");
-	else
-		buf_addf(out, "Do only this step, then call the step tool.\nCurrent step: %s %s",
-		         plan->steps.items[running].id, plan->steps.items[running].title);
+	if (running < 0) {
+		buf_adds(
+			out,
+			"No steps are left. Call no more tools, and tell the user briefly how it went.");
+		return;
+	}
+	for (int at = plan_parent(plan, running); at >= 0; at = plan_parent(plan, at))
+		buf_addf(out, "This is part of: %s\n", plan->steps.items[at].title);
+	buf_addf(
+		out,
+		"This step is not done yet. Do its work and no more, then report with step.\nCurrent step: %s %s",
+		plan->steps.items[running].id, plan->steps.items[running].title);
 }

@@ -8,9 +8,9 @@ struct arguments {
 static const struct schema entry_schema;
 static const struct field entry_fields[] = {
 	{FIELD(struct entry, title, FIELD_STRING), .required = true, .help = ""},
-	{FIELD(struct entry, id, FIELD_STRING),
-         .help = "Only for a step that is already in the plan"},
-	{FIELD(struct entry, steps, FIELD_LIST), .of = &entry_schema, .help = "Sub-steps"},
+	{FIELD(struct entry, id, FIELD_STRING), .help = "Leave out for a new step"},
+	{FIELD(struct entry, steps, FIELD_LIST), .of = &entry_schema,
+         .help = "Rarely needed: the parts of a large step"},
 };
 static const struct schema entry_schema = {SCHEMA(struct entry, entry_fields), .from_string = true};
 

@@ -37,7 +37,7 @@ run(struct tool_use *use, const void *arguments)
 const struct tool step_tool = {
 	.name = "step",
 	.description =
-		"End the plan's current step, after doing it. The result names the next one.",
+		"Report on the plan's current step once other calls have done its work. This does no work itself. The result names the next step.",
 	.arguments = &schema,
 	.hands_over = true,
 	.summarise = summarise,
