@@ -88,10 +88,16 @@ def test_the_panel_edits_the_plan_and_keeps_the_draft(world, model, planning):
     assert world.plan()[3:] == ["n3 done Three times", "n5 done Five", "n4 cancelled Four"]
 
 
-def test_killing_the_terminal_mid_plan_loses_nothing(world, model, planning):
-    planning.close()
+def test_killing_the_terminal_mid_plan_loses_nothing(world, model):
+    gate = Gate()
+    model.play(plan(*FIVE), say("Working on it.", gate, done()))
+    model.follow_plan()
+    # LeakSanitizer stops the process to look at it, and hangs if a hang-up's SIGCONT comes then.
+    screen = world.tui("go", env={"LSAN_OPTIONS": "detect_leaks=0"})
+    screen.wait("Working on it.")
+    screen.close()
     until(lambda: not world.processes("tiller"))
-    planning.gate.open()
+    gate.open()
     until(lambda: not world.processes("tiller-engine"))
     assert model.handed_out() == ["n1", "n2", "n3", "n4", "n5"]
     text = world.tui("-c").wait("All finished.")
@@ -262,7 +268,7 @@ def test_escape_leaves_the_help_and_not_the_work(world, planning):
     planning.press("F1")
     planning.wait("Commands:")
     planning.press("Escape")
-    planning.wait_gone("Commands:")
+    assert "Commands:" not in planning.wait("Working on it.")
     assert world.sessions()[0]["state"] == "running"
 
 

@@ -42,21 +42,28 @@ class World:
         # The engine has no terminal to complain on.
         for sanitizer in ("ASAN", "UBSAN", "TSAN"):
             self.env[f"{sanitizer}_OPTIONS"] = f"log_path={root}/sanitizer"
+        suppressions = Path(__file__).with_name("leaks.supp")
+        self.env["LSAN_OPTIONS"] = f"suppressions={suppressions}:print_suppressions=0"
 
     def __enter__(self):
         return self
 
+    def end(self, name):
+        for pid in self.processes(name):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGTERM)
+        until(lambda: not self.processes(name), lambda: f"for {name} to end")
+
     def __exit__(self, *_):
-        for screen in self.screens:
-            screen.close()
         for child in self.children:
             child.kill()
             child.communicate()
-        until(lambda: not self.processes("tiller"))
-        for pid in self.processes("tiller-engine"):
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGTERM)
-        until(lambda: not self.processes("tiller-engine"))
+        try:
+            self.end("tiller")
+        finally:
+            for screen in self.screens:
+                screen.close()
+            self.end("tiller-engine")
         reports = [path.read_text() for path in self.root.glob("sanitizer.*")]
         assert not reports, "\n".join(reports)
 

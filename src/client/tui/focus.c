@@ -52,7 +52,7 @@ escape(struct tui *t, UNUSED int unused)
 	if (t->mirror.confirmation.type == EVENT_CONFIRM)
 		mirror_drop_question(&t->mirror);
 	else if (t->messages.showing && t->messages.browsing)
-		messages_follow(t, 0);
+		messages_dismiss(t);
 	else if (t->focus > VIEW_QUESTION)
 		focus_set(t, VIEW_INPUT);
 	else if (!input_cancel_prefill(t))

@@ -152,6 +152,14 @@ messages_show(struct tui *t, enum block_kind kind, const char *text)
 		t->messages.top = start;
 }
 
+void
+messages_dismiss(struct tui *t)
+{
+	transcript_remove_answers(&t->mirror.transcript);
+	t->messages.top = (struct position){t->mirror.transcript.blocks.len, 0};
+	messages_follow(t, 0);
+}
+
 static void
 go_to_start(struct tui *t, UNUSED int unused)
 {

@@ -167,6 +167,16 @@ transcript_apply(struct transcript *t, const struct event *event)
 }
 
 void
+transcript_remove_answers(struct transcript *t)
+{
+	for (size_t i = t->blocks.len; i-- > 0;)
+		if (t->blocks.items[i].kind == BLOCK_ANSWER) {
+			block_free(&t->blocks.items[i]);
+			VEC_REMOVE(&t->blocks, i);
+		}
+}
+
+void
 transcript_clear(struct transcript *t)
 {
 	VEC_EACH (block, &t->blocks)

@@ -42,6 +42,7 @@ void transcript_apply(struct transcript *transcript, const struct event *event);
 
 /* Adds something that is for this screen only. */
 void transcript_add(struct transcript *transcript, enum block_kind kind, const char *text);
+void transcript_remove_answers(struct transcript *transcript);
 void transcript_clear(struct transcript *transcript);
 
 static inline bool

@@ -98,6 +98,7 @@ int question_tick(struct tui *tui);
 /* messages.c */
 /* Adds something for this screen only, and brings its start into view. */
 void messages_show(struct tui *tui, enum block_kind kind, const char *text);
+void messages_dismiss(struct tui *tui); /* takes such an answer away again */
 void messages_page(struct tui *tui, int direction);
 void messages_toggle_all(struct tui *tui, int unused);
 void messages_follow(struct tui *tui, int unused);
