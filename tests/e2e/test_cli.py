@@ -96,6 +96,7 @@ def test_stream_json_output(world, model):
     assert [event for event in events if "seq" in event] == [
         event for event in world.trace() if event["type"] != "delta"
     ]
+    assert "".join(event["text"] for event in events if event["type"] == "delta") == "Yes."
     assert (events[-1]["type"], events[-1]["result"]) == ("report", "Yes.")
 
 

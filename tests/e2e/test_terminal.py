@@ -157,8 +157,10 @@ def test_every_size_down_to_one_cell(world, model):
         for _ in range(5):
             screen.press("Tab", "PPage", "Down", "C-o", "C-t")
     screen.resize(120, 30)
-    text = screen.wait(lambda text: "Allow bash?" in text and " › 汉字 draft\n" in text)
-    assert text.splitlines()[1].startswith("─Sessions─")
+    whole = re.compile(
+        r"\A project › go .*\n─Sessions─(?s:.*)\n Allow bash(?s:.*)\n › 汉字 draft\n"
+    )
+    screen.wait(whole.search)
 
 
 def test_at_80_by_24_the_side_panes_are_toggled_and_the_step_stays_in_view(world, model):

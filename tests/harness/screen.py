@@ -76,6 +76,9 @@ class Screen:
 
     def resize(self, columns, rows):
         self.tmux("resize-window", "-x", columns, "-y", rows)
+        # tmux tells the program a little later, and only of the last size.
+        command = ["stty", "-F", self.ask("pane_tty"), "size"]
+        until(lambda: subprocess.check_output(command, text=True) == f"{rows} {columns}\n")
 
     def ask(self, variable):
         return self.tmux("display-message", "-p", f"#{{{variable}}}").strip()

@@ -173,6 +173,7 @@ ask_model(struct session *s, const struct config *config, int attempt, struct re
 	if (config_check_model(config, fault) && catch_up(s, fault) &&
 	    (is_epoch_of(&s->history, &config->endpoint) || open_epoch(s, config, fault)))
 		config->endpoint.provider->ask(&a.exchange);
+	progress(&a.exchange); /* what came together with the end */
 	reply_finish(&a.exchange.reply);
 	outcome = store_reply(&a);
 	*reply = a.exchange.reply;
