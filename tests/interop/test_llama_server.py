@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 import llama
+import relay
 from harness.waiting import until
 from harness.world import World
 
@@ -18,7 +19,11 @@ def world(tmp_path):
     if not shutil.which("git"):
         pytest.skip("git is not installed")
     try:
-        with llama.serve(tmp_path / "llama.log") as url, World(tmp_path, url) as place:
+        with (
+            llama.serve(tmp_path / "llama.log") as server,
+            relay.to(server) as url,
+            World(tmp_path, url) as place,
+        ):
             place.env["TILLER_MODEL"] = "smollm2"
             yield place
     except llama.Unavailable as reason:
@@ -38,23 +43,22 @@ def test_a_real_model_streams_into_the_interface_and_changes_a_file(world):
     assert git(world, "status", "--porcelain") == ""
     screen.press("y")
 
-    def text_after_the_call():
-        """Refuses any further calls, which a small model may make unasked."""
-        events = world.trace()
-        results = [event["seq"] for event in events if event["type"] == "result"]
-        if results and events[-1].get("state") == "waiting":
-            world.send("/deny that is all")
-        later = [event for event in events if results and event["seq"] > results[0]]
-        return "".join(e.get("text", "") for e in later if e["type"] == "delta").split()
+    def has_ended():
+        """Refuses any further calls of that reply, which a small model may make unasked."""
+        state = world.sessions()[0]["state"]
+        if state == "waiting" and len(world.trace("approval")) > len(world.trace("answer")) > 0:
+            world.send("/deny")
+        return state not in ("running", "waiting")
 
-    words = until(text_after_the_call, screen.text, PATIENCE)
-    screen.wait(words[0])
-    world.send("/stop")
-    screen.wait(lambda text: not text.splitlines()[-1].startswith((" running", " waiting")))
-
-    assert git(world, "status", "--porcelain").startswith("?? ")
-    first, *_, last = world.trace("reply")
+    until(has_ended, screen.text, PATIENCE)
+    assert git(world, "status", "--porcelain") == "?? hello.txt\n"
+    first, last = world.trace("reply")
     result = world.trace("result")[0]
     assert (result["id"], result["outcome"]) == (first["calls"][0]["id"], "ok")
-    assert first["input_tokens"] > 0 and words[0] in last["text"]
-    assert [event for event in world.trace("notice") if event.get("outcome") == "failed"] == []
+    assert first["outcome"] == last["outcome"] == "ok"
+    assert first["input_tokens"] > 0 and last["output_tokens"] > 0
+
+    # Text is stored as deltas only if it came while the reply was still going on.
+    streamed = "".join(e["text"] for e in world.trace("delta") if e["seq"] > result["seq"])
+    assert streamed and last["text"].startswith(streamed)
+    screen.wait(last["text"].split()[0])
