@@ -31,7 +31,9 @@ src_libbase_a_SOURCES = \
 	src/base/diff.c src/base/diff.h \
 	src/base/file.c src/base/file.h \
 	src/base/flag.c src/base/flag.h \
+	src/base/fuzzy.c src/base/fuzzy.h \
 	src/base/json.c src/base/json.h \
+	src/base/jsonc.c src/base/jsonc.h \
 	src/base/log.c src/base/log.h \
 	src/base/message.c src/base/message.h \
 	src/base/path.c src/base/path.h \
@@ -57,16 +59,19 @@ src_libengine_a_SOURCES = \
 	src/engine/agent/steer.c src/engine/agent/steer.h \
 	src/engine/agent/turn.c src/engine/agent/turn.h \
 	src/engine/catalog.c src/engine/catalog.h \
+	src/engine/chore.c src/engine/chore.h \
 	src/engine/commands/command.c src/engine/commands/command.h \
+	src/engine/commands/keep.c \
 	src/engine/commands/plan.c \
 	src/engine/commands/sessions.c \
+	src/engine/commands/shell.c \
 	src/engine/commands/trust.c \
 	src/engine/commands/turn.c \
 	src/engine/config/config.c src/engine/config/config.h \
 	src/engine/config/draft.h \
 	src/engine/config/endpoint.c \
-	src/engine/config/jsonc.c src/engine/config/jsonc.h \
 	src/engine/config/settings.c \
+	src/engine/context/attach.c src/engine/context/attach.h \
 	src/engine/context/prompt.c src/engine/context/prompt.h \
 	src/engine/model/chat.c src/engine/model/chat.h \
 	src/engine/model/demo.c src/engine/model/demo.h \
@@ -85,12 +90,17 @@ src_libengine_a_SOURCES = \
 	src/engine/policy/policy.c src/engine/policy/policy.h \
 	src/engine/policy/rule.c src/engine/policy/rule.h \
 	src/engine/policy/shell.c src/engine/policy/shell.h \
+	src/engine/queue.c src/engine/queue.h \
 	src/engine/reaper/reaper.c src/engine/reaper/reaper.h \
+	src/engine/replay.c src/engine/replay.h \
 	src/engine/requests.c \
 	src/engine/server.c src/engine/server.h \
 	src/engine/session.c src/engine/session.h \
 	src/engine/store/hold.c src/engine/store/hold.h \
 	src/engine/store/schema.c src/engine/store/schema.h \
+	src/engine/store/search.c src/engine/store/search.h \
+	src/engine/store/shelf.c src/engine/store/shelf.h \
+	src/engine/store/sql.c src/engine/store/sql.h \
 	src/engine/store/store.c src/engine/store/store.h \
 	src/engine/tools/bash.c \
 	src/engine/tools/edit_file.c \
@@ -105,6 +115,7 @@ src_libengine_a_SOURCES = \
 	src/engine/tools/write_file.c
 
 src_libclient_a_SOURCES = \
+	src/client/cells.c src/client/cells.h \
 	src/client/cli/args.c src/client/cli/args.h \
 	src/client/cli/cli.h \
 	src/client/cli/query.c \

@@ -151,3 +151,16 @@ sys_signal_session(pid_t leader, int signal)
 	closedir(proc);
 	return found;
 }
+
+bool
+sys_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+	sigset_t all, old;
+	int error;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &old);
+	error = pthread_create(thread, NULL, run, argument);
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	return (errno = error) == 0;
+}

@@ -4,6 +4,7 @@
 #ifndef BASE_SYS_H
 #define BASE_SYS_H
 
+#include <pthread.h>
 #include <sys/types.h>
 
 #include "base/base.h"
@@ -16,6 +17,9 @@ int sys_timeout(int64_t deadline);
 
 uint32_t sys_random(void);
 char *sys_random_hex(size_t digits);
+
+/* Starts a thread that gets no signals, since those are the main thread's. Sets errno. */
+bool sys_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* The running program's file, or NULL. */
 char *sys_own_program(void);

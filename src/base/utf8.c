@@ -120,3 +120,29 @@ utf8_fold(const char *s)
 	free(valid);
 	return key;
 }
+
+static const char *
+match_here(const char *s, const char *end, const char *needle, const char *needle_end)
+{
+	while (needle < needle_end && s < end) {
+		int32_t a, b;
+
+		s += utf8_decode(s, (size_t)(end - s), &a);
+		needle += utf8_decode(needle, (size_t)(needle_end - needle), &b);
+		if (a != b && utf8proc_tolower(a) != utf8proc_tolower(b))
+			return NULL;
+	}
+	return needle == needle_end ? s : NULL;
+}
+
+const char *
+utf8_find(const char *s, size_t len, const char *needle, const char **end)
+{
+	const char *needle_end = needle + strlen(needle);
+
+	for (const char *at = s; at < s + len && *needle != '\0'; at++)
+		if ((*at & 0xC0) != 0x80 &&
+		    (*end = match_here(at, s + len, needle, needle_end)) != NULL)
+			return at;
+	return NULL;
+}

@@ -26,4 +26,7 @@ size_t utf8_grapheme_before(const char *s, size_t at);
 /* A key that is equal for strings which differ only in letter case and spacing. */
 char *utf8_fold(const char *s);
 
+/* Where needle first occurs in s, in any letter case, and where it ends there; or NULL. */
+const char *utf8_find(const char *s, size_t len, const char *needle, const char **end);
+
 #endif

@@ -1,8 +1,15 @@
 #include "client/words.h"
 #include "base/text.h"
+#include "client/cells.h"
 #include "client/i18n.h"
 
-#define HELP_COLUMN 26
+enum { HELP_COLUMN = 26, STATE_COLUMN = 8 };
+
+static void
+add_padded(struct buf *out, const char *text, int width)
+{
+	buf_addf(out, "%s%*s", text, MAX(width - text_width(text, strlen(text)), 0), "");
+}
 
 const char *
 words_session_state(enum session_state state)
@@ -41,10 +48,16 @@ words_plan(struct buf *out, const struct plan *plan)
 void
 words_sessions(struct buf *out, const session_list *sessions)
 {
-	VEC_EACH (session, sessions)
-		buf_addf(out, "%s  %-7s  %s  (%s)\n", session->id,
-		         words_session_state(session->state),
-		         str_or(session->title, _("new session")), session->dir);
+	VEC_EACH (session, sessions) {
+		buf_addf(out, "%s  ", session->id);
+		add_padded(out,
+		           session->archived ? _("archived") : words_session_state(session->state),
+		           STATE_COLUMN);
+		buf_addf(out, " %s  (%s)\n", str_or(session->title, _("new session")),
+		         session->dir);
+		if (session->excerpt != NULL)
+			buf_addf(out, "    %s\n", session->excerpt);
+	}
 }
 
 void
@@ -72,6 +85,8 @@ words_say(struct buf *out, const struct event *say)
 	buf_adds(out, say->commands.len > 0 ? _("Commands:\n") : NULL);
 	VEC_EACH (command, &say->commands)
 		words_command(out, command);
+	if (say->text != NULL)
+		buf_addf(out, "\n%s", say->text);
 	words_sessions(out, &say->sessions);
 	words_plan(out, &say->plan);
 }

@@ -4,19 +4,13 @@
 #define DAY_MS INT64_C(86400000)
 
 bool
-catalog_list(const struct services *services, int64_t limit, session_list *sessions,
-             struct message *why)
-{
-	return store_sessions(services->store, (struct store_filter){.limit = limit}, sessions,
-	                      why);
-}
-
-bool
 catalog_find(const struct services *services, const char *prefix, const char *dir,
              struct session_info *info, struct message *why)
 {
-	struct store_filter filter = {
-		.prefix = prefix, .dir = prefix == NULL ? str_or(dir, "") : NULL, .limit = 2};
+	struct store_filter filter = {.prefix = prefix,
+	                              .dir = prefix == NULL ? str_or(dir, "") : NULL,
+	                              .current = prefix == NULL,
+	                              .limit = 2};
 	session_list found = {0};
 	bool ok = store_sessions(services->store, filter, &found, why);
 
@@ -66,5 +60,6 @@ catalog_recover(const struct services *services)
 void
 catalog_prune(const struct services *services, int64_t days)
 {
-	sweep(services, (struct store_filter){.before = sys_now_ms() - days * DAY_MS}, true);
+	sweep(services,
+	      (struct store_filter){.current = true, .before = sys_now_ms() - days * DAY_MS}, true);
 }

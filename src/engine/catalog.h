@@ -5,10 +5,7 @@
 #define ENGINE_CATALOG_H
 
 #include "engine/session.h"
-
-/* The most recently used first; a limit of 0 is none. */
-bool catalog_list(const struct services *services, int64_t limit, session_list *sessions,
-                  struct message *why);
+#include "engine/store/shelf.h"
 
 /* Fills an empty info with the session whose id starts so, or with a NULL prefix dir's latest. */
 bool catalog_find(const struct services *services, const char *prefix, const char *dir,
@@ -17,7 +14,7 @@ bool catalog_find(const struct services *services, const char *prefix, const cha
 /* Mends the sessions that are stored as working but that no engine holds. */
 void catalog_recover(const struct services *services);
 
-/* Deletes the sessions that have not been used for so many days, unless they are held. */
+/* Deletes the sessions that have not been used for so many days, unless held or archived. */
 void catalog_prune(const struct services *services, int64_t days);
 
 #endif

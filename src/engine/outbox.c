@@ -17,10 +17,12 @@ outbox_free(struct outbox *outbox)
 }
 
 void
-outbox_post(struct outbox *outbox, const char *session, const char *line, bool relists)
+outbox_post(struct outbox *outbox, struct letter letter)
 {
+	letter.session = xstrdup(letter.session);
+	letter.line = xstrdup(letter.line);
 	pthread_mutex_lock(&outbox->mutex);
-	*VEC_PUSH(&outbox->letters) = (struct letter){xstrdup(session), xstrdup(line), relists};
+	*VEC_PUSH(&outbox->letters) = letter;
 	pthread_mutex_unlock(&outbox->mutex);
 	flag_raise(&outbox->ready);
 }
@@ -46,4 +48,10 @@ letters_free(letter_list *letters)
 		free(letter->line);
 	}
 	VEC_FREE(letters);
+}
+
+void
+outbox_wake(struct outbox *outbox)
+{
+	flag_raise(&outbox->ready);
 }

@@ -11,6 +11,7 @@
 
 struct letter {
 	char *session, *line;
+	int64_t seq;  /* 0 for an event that is not stored */
 	bool relists; /* the list of sessions has changed with it */
 };
 typedef VEC(struct letter) letter_list;
@@ -24,7 +25,11 @@ struct outbox {
 void outbox_init(struct outbox *outbox);
 void outbox_free(struct outbox *outbox);
 
-void outbox_post(struct outbox *outbox, const char *session, const char *line, bool relists);
+/* The strings are copied. */
+void outbox_post(struct outbox *outbox, struct letter letter);
+
+/* Has the main thread look around, with nothing to post. */
+void outbox_wake(struct outbox *outbox);
 
 /* Everything posted so far, for the caller to free with letters_free(). */
 letter_list outbox_collect(struct outbox *outbox);

@@ -2,8 +2,10 @@
 #include "base/path.h"
 #include "engine/catalog.h"
 #include "engine/commands/command.h"
+#include "engine/context/attach.h"
 #include "engine/model/demo.h"
-#include "engine/server.h"
+#include "engine/replay.h"
+#include "engine/store/search.h"
 
 enum { REPEAT_WINDOW = 32, PAGE_MAX = 5000 };
 
@@ -52,16 +54,14 @@ hello(struct handling *h)
 			return false;
 	}
 	h->client->greeted = true;
-	return true;
-}
+	if (h->request.watch) {
+		struct event known = {.type = EVENT_COMMANDS};
 
-static struct session *
-find_live(const struct server *server, const char *id)
-{
-	VEC_EACH (session, &server->sessions)
-		if (str_eq((*session)->id, id))
-			return *session;
-	return NULL;
+		command_list_all(&known.commands);
+		put(h, &known);
+		VEC_FREE(&known.commands);
+	}
+	return true;
 }
 
 static char *
@@ -69,9 +69,12 @@ new_session_dir(struct handling *h)
 {
 	if (h->request.options.demo)
 		return demo_make_folder(&h->request.env, &h->error.message);
-	if (h->request.dir != NULL && *h->request.dir == '/')
+	if (h->request.dir == NULL || *h->request.dir != '/')
+		message_set(&h->error.message, N_("a new session needs an absolute directory"));
+	else if (!path_is_directory(h->request.dir))
+		message_set(&h->error.message, N_("there is no directory %s"), h->request.dir);
+	else
 		return path_resolve(h->request.dir);
-	message_set(&h->error.message, N_("a new session needs an absolute directory"));
 	return NULL;
 }
 
@@ -81,14 +84,14 @@ acquire(struct handling *h, char **elsewhere)
 {
 	struct server *server = h->server;
 	const struct request *r = &h->request;
-	struct session *session = find_live(server, r->session);
+	struct session *session = server_find(server, r->session);
 	struct session_info info = {0};
 	bool stored = r->session != NULL || r->latest;
 
 	if (session != NULL || (stored && !catalog_find(&server->services, r->session, r->dir,
 	                                                &info, &h->error.message)))
 		return session;
-	if ((session = find_live(server, info.id)) != NULL) {
+	if ((session = server_find(server, info.id)) != NULL) {
 		/* It is ours already. */
 	} else if (server->private && !h->client->owner) {
 		*elsewhere = xstrdup("");
@@ -103,22 +106,37 @@ acquire(struct handling *h, char **elsewhere)
 }
 
 static bool
+add_recap(struct handling *h, struct session *s, struct strv *lines)
+{
+	int64_t seen = 0;
+	bool ok = store_seen(s->services->store, s->id, &seen, &h->error.message);
+
+	VEC_EACH (client, &h->server->clients)
+		if ((*client)->reads && (*client)->session == s)
+			seen = MAX(seen, (*client)->noticed);
+	return ok && replay_recap(s, seen, lines, &h->error.message);
+}
+
+static bool
 watch(struct handling *h, struct session *s)
 {
 	const struct config *config = s->config;
-	struct strv lines = {0};
-	bool ok;
+	struct strv lines = {0}, recap = {0};
+	bool ok = h->request.limit <= 0 || add_recap(h, s, &recap);
 
 	/* Under the lock, so that the client gets each event once: in the replay, or after it. */
 	pthread_mutex_lock(&s->mutex);
 	server_deliver(h->server);
-	if ((ok = session_replay_locked(s, MIN(h->request.limit, INT32_MAX), &lines,
-	                                &h->error.message))) {
-		h->client->session = s;
+	if ((ok = ok &&
+	          replay_locked(s, MIN(h->request.limit, INT32_MAX), &lines, &h->error.message))) {
+		server_attach(h->server, h->client, s, h->request.watch);
+		h->client->shown = h->client->noticed = s->seq;
 		put_lines(h, &lines);
+		put_lines(h, &recap);
 	}
 	pthread_mutex_unlock(&s->mutex);
 	strv_free(&lines);
+	strv_free(&recap);
 	VEC_EACH (warning, &config->warnings)
 		put(h, &(struct event){.type = EVENT_NOTICE, .message = *warning});
 	return ok;
@@ -172,13 +190,16 @@ check_open(struct handling *h)
 static bool
 already_arrived(struct handling *h)
 {
-	struct store_query recent = {
-		.types = EVENT_BIT(EVENT_USER), .limit = REPEAT_WINDOW, .from_end = true};
+	static const enum event_type types[] = {EVENT_USER, EVENT_LATER};
 	event_list events = {0};
 	bool found = false;
 
-	store_events(h->server->services.store, h->client->session->id, recent, &events,
-	             &h->error.message);
+	for (size_t i = 0; i < COUNT(types); i++)
+		store_events(h->server->services.store, h->client->session->id,
+		             (struct store_query){.types = EVENT_BIT(types[i]),
+		                                  .limit = REPEAT_WINDOW,
+		                                  .from_end = true},
+		             &events, &h->error.message);
 	VEC_EACH (event, &events)
 		found |= str_eq(event->id, h->request.id);
 	record_free_list(&event_schema, &events);
@@ -189,15 +210,15 @@ static bool
 send_input(struct handling *h)
 {
 	struct invocation call = {
+		.server = h->server,
 		.session = h->client->session,
-		.yes = h->request.yes,
-		.about = h->request.about,
+		.request = &h->request,
 		.why = &h->error.message,
 		.status = EXIT_FAILURE,
 	};
 	bool ok = check_open(h) &&
 	          ((h->request.again && h->request.id != NULL && already_arrived(h)) ||
-	           command_input(&call, str_or(h->request.text, ""), h->request.id));
+	           command_input(&call));
 
 	server_deliver(h->server);
 	put_lines(h, &call.answer);
@@ -206,11 +227,14 @@ send_input(struct handling *h)
 }
 
 bool
-request_send_sessions(struct server *server, struct client *client, int64_t limit,
+request_send_sessions(struct server *server, struct client *client, struct store_filter filter,
                       struct message *why)
 {
 	struct event event = {.type = EVENT_SESSIONS};
-	bool ok = catalog_list(&server->services, limit, &event.sessions, why);
+	bool ok = store_sessions(server->services.store, filter, &event.sessions, why);
+
+	VEC_EACH (session, &event.sessions)
+		session->unread = session->unread && !server_is_read(server, session->id);
 
 	if (ok)
 		wire_put(&client->wire, &event_schema, &event);
@@ -221,10 +245,70 @@ request_send_sessions(struct server *server, struct client *client, int64_t limi
 static bool
 sessions(struct handling *h)
 {
+	struct store_filter filter = {.current = h->request.current,
+	                              .limit = h->request.limit > 0 ? h->request.limit : INT32_MAX};
+
 	if (h->request.watch)
-		h->client->list_limit = h->request.limit > 0 ? h->request.limit : INT32_MAX;
+		h->client->listing = filter;
 	catalog_recover(&h->server->services);
-	return request_send_sessions(h->server, h->client, h->request.limit, &h->error.message);
+	return request_send_sessions(h->server, h->client, filter, &h->error.message);
+}
+
+static int64_t
+page_size(const struct handling *h)
+{
+	return h->request.limit > 0 ? MIN(h->request.limit, PAGE_MAX) : PAGE_MAX;
+}
+
+static bool
+older(struct handling *h)
+{
+	struct strv lines = {0};
+	bool ok = check_open(h) && replay_older(h->client->session, h->request.before, page_size(h),
+	                                        &lines, &h->error.message);
+
+	put_lines(h, &lines);
+	return ok;
+}
+
+static bool
+history(struct handling *h)
+{
+	struct strv lines = {0};
+	bool ok =
+		check_open(h) && store_messages(h->server->services.store, h->client->session->dir,
+	                                        page_size(h), &lines, &h->error.message);
+
+	put_lines(h, &lines);
+	return ok;
+}
+
+static bool
+draft(struct handling *h)
+{
+	const char *owner = str_or(h->request.session, str_or(h->request.dir, ""));
+
+	return store_set_draft(h->server->services.store, owner, h->request.text,
+	                       &h->error.message);
+}
+
+static bool
+files(struct handling *h)
+{
+	return check_open(h) &&
+	       attach_find(h->client->session, str_or(h->request.text, ""), &h->error.message);
+}
+
+static bool
+search(struct handling *h)
+{
+	struct event found = {.type = EVENT_FOUND};
+	bool ok = store_search(h->server->services.store, str_or(h->request.text, ""), page_size(h),
+	                       &found.sessions, &h->error.message) &&
+	          put(h, &found);
+
+	record_free(&event_schema, &found);
+	return ok;
 }
 
 /* These read the log, and so need no hold on the session. */
@@ -258,10 +342,9 @@ plan(struct handling *h)
 static bool
 trace(struct handling *h)
 {
-	int64_t limit = h->request.limit > 0 ? MIN(h->request.limit, PAGE_MAX) : PAGE_MAX;
-
-	return read_log(h, (struct store_query){
-				   .after = h->request.after, .limit = limit, .bytes = WIRE_BATCH});
+	return read_log(h, (struct store_query){.after = h->request.after,
+	                                        .limit = page_size(h),
+	                                        .bytes = WIRE_BATCH});
 }
 
 static bool
@@ -277,7 +360,9 @@ dispatch(struct handling *h)
 		[REQUEST_HELLO] = hello,        [REQUEST_OPEN] = open_session,
 		[REQUEST_SEND] = send_input,    [REQUEST_SESSIONS] = sessions,
 		[REQUEST_PLAN] = plan,          [REQUEST_TRACE] = trace,
-		[REQUEST_SHUTDOWN] = shut_down,
+		[REQUEST_SHUTDOWN] = shut_down, [REQUEST_OLDER] = older,
+		[REQUEST_DRAFT] = draft,        [REQUEST_FILES] = files,
+		[REQUEST_SEARCH] = search,      [REQUEST_HISTORY] = history,
 	};
 	enum request_type type = h->request.type;
 
@@ -288,6 +373,7 @@ dispatch(struct handling *h)
 	}
 	if (type != REQUEST_SHUTDOWN && type != REQUEST_HELLO && !h->client->greeted)
 		return message_set(&h->error.message, N_("the first request must be a hello"));
+	h->client->noticed = h->client->shown;
 	return handlers[type](h);
 }
 

@@ -41,8 +41,10 @@ server_deliver(struct server *server)
 		server->relist |= letter->relists;
 		VEC_EACH (client, &server->clients)
 			if ((*client)->session != NULL &&
-			    str_eq((*client)->session->id, letter->session))
+			    str_eq((*client)->session->id, letter->session)) {
 				wire_put_line(&(*client)->wire, letter->line);
+				(*client)->shown = MAX((*client)->shown, letter->seq);
+			}
 	}
 	letters_free(&letters);
 }
@@ -51,9 +53,65 @@ bool
 server_is_busy(const struct server *server)
 {
 	VEC_EACH (session, &server->sessions)
-		if (session_state_is_busy(session_state(*session)))
+		if (session_is_working(*session))
 			return true;
 	return false;
+}
+
+struct session *
+server_find(const struct server *server, const char *id)
+{
+	VEC_EACH (session, &server->sessions)
+		if (str_eq((*session)->id, id))
+			return *session;
+	return NULL;
+}
+
+bool
+server_is_read(const struct server *server, const char *id)
+{
+	VEC_EACH (client, &server->clients)
+		if ((*client)->reads && str_eq((*client)->session->id, id))
+			return true;
+	return false;
+}
+
+void
+server_attach(struct server *server, struct client *client, struct session *session, bool reads)
+{
+	struct message ignored = {0}; /* the worst that comes of it is a mark too many */
+
+	if (client->reads)
+		store_set_seen(server->services.store, client->session->id, client->shown,
+		               &ignored);
+	server->relist |= client->reads || reads;
+	client->session = session;
+	client->reads = reads;
+	message_free(&ignored);
+}
+
+bool
+server_evict(struct server *server, const char *id, bool for_good, struct message *why)
+{
+	struct session *session = server_find(server, id);
+	struct event closed = {.type = EVENT_CLOSED, .session = for_good ? NULL : id};
+
+	if (session == NULL)
+		return true;
+	chore_finish(&session->chores[CHORE_FILES]);
+	if (session_is_working(session))
+		return message_set(why, N_("session %s is working; stop it first"), id);
+	server_deliver(server);
+	VEC_EACH (client, &server->clients)
+		if ((*client)->session == session) {
+			wire_put(&(*client)->wire, &event_schema, &closed);
+			server_attach(server, *client, NULL, false);
+		}
+	for (size_t i = server->sessions.len; i-- > 0;)
+		if (server->sessions.items[i] == session)
+			VEC_REMOVE(&server->sessions, i);
+	session_close(session);
+	return true;
 }
 
 static void
@@ -62,6 +120,7 @@ drop_client(struct server *server, size_t at)
 	struct client *client = server->clients.items[at];
 
 	server->leaving |= client->owner;
+	server_attach(server, client, NULL, false);
 	wire_close(&client->wire);
 	free(client);
 	VEC_REMOVE(&server->clients, at);
@@ -73,14 +132,15 @@ flush_clients(struct server *server)
 	struct message ignored = {0};
 
 	for (size_t i = server->clients.len; i-- > 0;) {
-		struct client *client = server->clients.items[i];
-
-		if (server->relist && client->list_limit > 0)
-			request_send_sessions(server, client, client->list_limit, &ignored);
-		wire_flush(&client->wire);
-		if (client->wire.broken)
+		wire_flush(&server->clients.items[i]->wire);
+		if (server->clients.items[i]->wire.broken)
 			drop_client(server, i);
 	}
+	VEC_EACH (client, &server->clients)
+		if (server->relist && (*client)->listing.limit > 0) {
+			request_send_sessions(server, *client, (*client)->listing, &ignored);
+			wire_flush(&(*client)->wire);
+		}
 	server->relist = false;
 	message_free(&ignored);
 }
@@ -95,7 +155,7 @@ release_sessions(struct server *server)
 
 		VEC_EACH (client, &server->clients)
 			watched |= (*client)->session == session;
-		if (!watched && !session_state_is_busy(session_state(session))) {
+		if (!watched && !session_is_working(session)) {
 			session_close(session);
 			VEC_REMOVE(&server->sessions, i);
 		}
@@ -136,13 +196,18 @@ wait_and_serve(struct server *server, int signals)
 static void
 leave(struct server *server)
 {
-	VEC_EACH (session, &server->sessions)
+	VEC_EACH (session, &server->sessions) {
 		turn_stop(*session);
+		for (int i = 0; i < CHORES; i++)
+			chore_stop(&(*session)->chores[i]);
+	}
 	while (server_is_busy(server)) {
 		flag_wait(&server->outbox.ready, 1000);
 		server_deliver(server);
 	}
 	server_deliver(server);
+	VEC_EACH (client, &server->clients)
+		server_attach(server, *client, NULL, false);
 	VEC_EACH (session, &server->sessions)
 		session_close(*session);
 	VEC_FREE(&server->sessions);

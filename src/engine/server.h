@@ -6,12 +6,16 @@
 #define ENGINE_SERVER_H
 
 #include "engine/session.h"
+#include "engine/store/shelf.h"
 #include "protocol/wire.h"
 
 struct client {
 	struct wire wire;
 	struct session *session; /* the one that it watches, or NULL */
-	int64_t list_limit;      /* of the session list that it watches; 0 if it does not */
+	bool reads;              /* ... and shows to a person, so that its replies are not unread */
+	int64_t shown;           /* the seq of the last event that it was sent */
+	int64_t noticed; /* ... before its last request: a link can be dead for hours unknown */
+	struct store_filter listing; /* the list that it watches, unless the limit is 0 */
 	bool greeted;
 	bool owner; /* it started this private engine, which ends with it */
 };
@@ -36,9 +40,20 @@ void server_dismiss_clients(struct server *server);
 void server_deliver(struct server *server);
 bool server_is_busy(const struct server *server);
 
+/* The session with that id if this engine holds it, or NULL. */
+struct session *server_find(const struct server *server, const char *id);
+bool server_is_read(const struct server *server, const char *id);
+
+/* Makes the client watch another session, or with NULL none. */
+void server_attach(struct server *server, struct client *client, struct session *session,
+                   bool reads);
+
+/* Lets go of a session unless it is working, and tells its clients whether it will be back. */
+bool server_evict(struct server *server, const char *id, bool for_good, struct message *why);
+
 /* requests.c */
 void request_handle(struct server *server, struct client *client, const char *line);
-bool request_send_sessions(struct server *server, struct client *client, int64_t limit,
+bool request_send_sessions(struct server *server, struct client *client, struct store_filter filter,
                            struct message *why);
 
 #endif

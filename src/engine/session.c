@@ -3,16 +3,15 @@
 #include "base/sys.h"
 #include "engine/agent/recover.h"
 #include "engine/model/provider.h"
-#include "protocol/wire.h"
 
 #define ID_DIGITS 8
 
 static bool
 load(struct session *s, struct message *why)
 {
-	enum { OPTIONS, PLAN, STATE, USER, DELIVER, KINDS };
-	static const enum event_type types[KINDS] = {EVENT_OPTIONS, EVENT_PLAN, EVENT_STATE,
-	                                             EVENT_USER, EVENT_DELIVER};
+	enum { OPTIONS, PLAN, STATE, USER, DELIVER, SHELL, KINDS };
+	static const enum event_type types[KINDS] = {EVENT_OPTIONS, EVENT_PLAN,    EVENT_STATE,
+	                                             EVENT_USER,    EVENT_DELIVER, EVENT_SHELL};
 	struct event last[KINDS] = {0};
 	bool ok = store_last_seq(s->services->store, s->id, &s->seq, why);
 
@@ -21,9 +20,10 @@ load(struct session *s, struct message *why)
 	record_copy(&options_schema, &s->options, &last[OPTIONS].options);
 	record_copy(&plan_schema, &s->plan, &last[PLAN].plan);
 	s->state = last[STATE].seq > 0 ? last[STATE].state : SESSION_IDLE;
-	s->said = last[USER].seq;
-	s->heard = MIN(s->said, last[DELIVER].seq);
+	s->heard = MIN(last[USER].seq, last[DELIVER].seq);
 	s->told = last[DELIVER].time;
+	ok = ok && queue_load(&s->queue, s->services->store, s->id, last[DELIVER].seq, why) &&
+	     recover_shell(s, &last[SHELL], why);
 	for (int i = 0; i < KINDS; i++)
 		record_free(&event_schema, &last[i]);
 	return ok && (!session_state_is_busy(s->state) || recover_session(s, why));
@@ -55,7 +55,11 @@ session_close(struct session *s)
 {
 	if (s->joinable)
 		pthread_join(s->thread, NULL);
+	for (int i = 0; i < CHORES; i++)
+		chore_finish(&s->chores[i]);
 	hold_release(&s->hold);
+	record_free_list(&event_schema, &s->queue);
+	record_free_list(&event_schema, &s->tails);
 	http_free(s->http);
 	history_free(&s->history);
 	config_unref(s->config);
@@ -72,14 +76,52 @@ session_close(struct session *s)
 	free(s);
 }
 
-/* For clients only. */
-static void
-announce(struct session *s, const struct event *event)
+void
+session_announce(struct session *s, const struct event *event)
 {
 	char *line = event_line(event);
 
-	outbox_post(s->services->outbox, s->id, line, event->type == EVENT_STATE);
+	outbox_post(s->services->outbox,
+	            (struct letter){s->id, line, 0, event->type == EVENT_STATE});
 	free(line);
+}
+
+static void
+forget_tail(struct session *s, const char *id)
+{
+	for (size_t i = s->tails.len; i-- > 0;)
+		if (str_eq(s->tails.items[i].id, id)) {
+			record_free(&event_schema, &s->tails.items[i]);
+			VEC_REMOVE(&s->tails, i);
+		}
+}
+
+void
+session_show_tail(struct session *s, const char *id, const char *text)
+{
+	struct event event = {.type = EVENT_OUTPUT, .id = id, .text = text};
+
+	pthread_mutex_lock(&s->mutex);
+	forget_tail(s, id);
+	record_copy(&event_schema, VEC_PUSH(&s->tails), &event);
+	session_announce(s, &event);
+	pthread_mutex_unlock(&s->mutex);
+}
+
+/* Keeps what is derived from the log in step with it. */
+static void
+absorb(struct session *s, const struct event *event)
+{
+	if (event->type == EVENT_DELIVER) {
+		VEC_EACH (queued, &s->queue)
+			s->heard = queued->type == EVENT_USER ? queued->seq : s->heard;
+		s->told = event->time;
+	}
+	if (event->type == EVENT_RESULT || event->type == EVENT_SHELL)
+		forget_tail(s, event->id);
+	if (event->type == EVENT_SHELL)
+		s->shell_open = event->outcome == OUTCOME_NONE;
+	queue_apply(&s->queue, event);
 }
 
 static bool
@@ -96,15 +138,13 @@ commit(struct session *s, struct event *events, size_t count, struct message *wh
 	if ((ok = store_append(s->services->store, s->id, s->dir, events, &lines, why)))
 		s->seq += (int64_t)count;
 	for (size_t i = 0; ok && i < count; i++) {
-		s->said = events[i].type == EVENT_USER ? events[i].seq : s->said;
-		if (events[i].type == EVENT_DELIVER) {
-			s->heard = s->said;
-			s->told = events[i].time;
-		}
+		bool relists = events[i].seq == 1 || events[i].type == EVENT_STATE ||
+		               events[i].type == EVENT_USER;
+
+		absorb(s, &events[i]);
 		if (events[i].type != EVENT_DELTA) /* clients have had those already */
-			outbox_post(s->services->outbox, s->id, lines.items[i],
-			            events[i].seq == 1 || events[i].type == EVENT_STATE ||
-			                    events[i].type == EVENT_USER);
+			outbox_post(s->services->outbox,
+			            (struct letter){s->id, lines.items[i], events[i].seq, relists});
 	}
 	strv_free(&lines);
 	return ok;
@@ -134,7 +174,7 @@ session_record_locked(struct session *s, struct event *events, size_t count, str
 
 		log_line("session %s: %s", s->id, text);
 		free(text);
-		announce(s, &notice);
+		session_announce(s, &notice);
 		s->broken = true;
 		session_interrupt_locked(s, INTERRUPT_NOW);
 	}
@@ -188,11 +228,11 @@ session_set_state_locked(struct session *s, enum session_state state)
 
 	s->state = state;
 	if (!session_record_locked(s, &event, 1, NULL))
-		announce(s, &(struct event){.type = EVENT_STATE, .state = state});
+		session_announce(s, &(struct event){.type = EVENT_STATE, .state = state});
 }
 
-static struct event
-unsaved_delta(const struct session *s)
+struct event
+session_unsaved_locked(const struct session *s)
 {
 	return (struct event){
 		.type = EVENT_DELTA,
@@ -206,12 +246,13 @@ session_stream(struct session *s, const char *text, const char *thinking, bool s
 {
 	pthread_mutex_lock(&s->mutex);
 	if (text != NULL || thinking != NULL)
-		announce(s,
-		         &(struct event){.type = EVENT_DELTA, .text = text, .thinking = thinking});
+		session_announce(
+			s,
+			&(struct event){.type = EVENT_DELTA, .text = text, .thinking = thinking});
 	buf_adds(&s->unsaved_text, text);
 	buf_adds(&s->unsaved_thinking, thinking);
 	if (save && s->unsaved_text.len + s->unsaved_thinking.len > 0) {
-		struct event delta = unsaved_delta(s);
+		struct event delta = session_unsaved_locked(s);
 
 		session_record_locked(s, &delta, 1, NULL);
 		buf_truncate(&s->unsaved_text, 0);
@@ -232,8 +273,8 @@ session_interrupt_locked(struct session *s, enum interruption how)
 	pthread_cond_broadcast(&s->changed);
 }
 
-static struct event
-setup_of(const struct config *config)
+struct event
+session_setup(const struct config *config)
 {
 	const struct endpoint *endpoint = &config->endpoint;
 
@@ -306,9 +347,9 @@ session_configure(struct session *s, const struct options *given, const struct s
 	pthread_mutex_lock(&s->mutex);
 	if ((ok = config != NULL &&
 	          (!changed || s->seq == 0 || commit_options(s, &options, why)))) {
-		struct event setup = setup_of(config);
+		struct event setup = session_setup(config);
 
-		announce(s, &setup);
+		session_announce(s, &setup);
 		config_unref(s->config);
 		s->config = config_ref(config);
 		record_free(&options_schema, &s->options);
@@ -343,50 +384,11 @@ session_state(struct session *s)
 	return state;
 }
 
-static bool
-replay_transcript(struct session *s, int64_t limit, struct strv *lines, struct message *why)
-{
-	struct store_query shown = {
-		.types = EVENT_BIT(EVENT_USER) | EVENT_BIT(EVENT_DELIVER) | EVENT_BIT(EVENT_REPLY) |
-	                 EVENT_BIT(EVENT_TOOL) | EVENT_BIT(EVENT_RESULT) | EVENT_BIT(EVENT_EDIT) |
-	                 EVENT_BIT(EVENT_STEP) | EVENT_BIT(EVENT_NOTICE),
-		.limit = limit,
-		.bytes = WIRE_BATCH,
-		.from_end = true,
-	};
-	struct store *store = s->services->store;
-	struct event reply = {0}, delta = unsaved_delta(s);
-	size_t before = lines->len;
-	bool ok = store_lines(store, s->id, shown, lines, why) &&
-	          store_last(store, s->id, EVENT_REPLY, &reply, why);
-
-	if (lines->len - before == (size_t)limit)
-		strv_take(lines, event_line(&(struct event){.type = EVENT_MORE}));
-	/* A reply holds all of its deltas, so only those of one that is still coming matter. */
-	ok = ok &&
-	     store_lines(store, s->id,
-	                 (struct store_query){.types = EVENT_BIT(EVENT_DELTA), .after = reply.seq},
-	                 lines, why);
-	if (delta.text != NULL || delta.thinking != NULL)
-		strv_take(lines, event_line(&delta));
-	record_free(&event_schema, &reply);
-	return ok;
-}
-
 bool
-session_replay_locked(struct session *s, int64_t limit, struct strv *lines, struct message *why)
+session_is_working(struct session *s)
 {
-	struct event opened = {
-		.type = EVENT_OPENED, .session = s->id, .dir = s->dir, .state = s->state};
-	struct event setup = setup_of(s->config);
-
-	strv_take(lines, event_line(&opened));
-	strv_take(lines, event_line(&setup));
-	if (limit > 0 && s->seq > 0 && !replay_transcript(s, limit, lines, why))
-		return false;
-	if (s->plan.steps.len + s->plan.staged.len > 0)
-		strv_take(lines, event_line(&(struct event){.type = EVENT_PLAN, .plan = s->plan}));
-	if (s->question.id != NULL)
-		strv_take(lines, event_line(&s->question));
-	return true;
+	for (int i = 0; i < CHORES; i++)
+		if (chore_is_running(&s->chores[i]))
+			return true;
+	return session_state_is_busy(session_state(s));
 }

@@ -6,9 +6,11 @@
 #ifndef ENGINE_SESSION_H
 #define ENGINE_SESSION_H
 
+#include "engine/chore.h"
 #include "engine/config/config.h"
 #include "engine/model/history.h"
 #include "engine/outbox.h"
+#include "engine/queue.h"
 #include "engine/store/hold.h"
 #include "engine/store/store.h"
 
@@ -33,6 +35,7 @@ struct session {
 	/* The main thread's. */
 	pthread_t thread;
 	bool joinable;
+	struct chore chores[CHORES];
 
 	/* The turn's, kept from one to the next. */
 	struct history history;
@@ -49,8 +52,13 @@ struct session {
 	bool resumed;   /* by /resume, which the model is to be told */
 	bool cancelled; /* the whole task is, so the turn ends at its next decision point */
 	bool broken;    /* the log cannot be written, so the turn must end */
-	int64_t said, heard; /* seq of the last message, and of the last one delivered */
-	int64_t told;        /* when the model was last told anything */
+	event_list queue;
+	int64_t claimed;  /* the turn goes on for the messages up to this seq, so they must stay */
+	int64_t heard;    /* seq of the last message delivered */
+	int64_t began;    /* the tick at which the turn did */
+	bool shell_open;  /* the user's own command has started and not ended */
+	event_list tails; /* the latest `output` of each command that is running */
+	int64_t told;     /* when the model was last told anything */
 	struct buf unsaved_text, unsaved_thinking; /* streamed to clients, and not yet stored */
 	struct event question;                     /* the approval that waits, if its id is set */
 	enum outcome answer;
@@ -98,6 +106,12 @@ void session_set_state_locked(struct session *session, enum session_state state)
 /* Sends streamed text to the clients at once, and stores what has gathered if `save`. */
 void session_stream(struct session *session, const char *text, const char *thinking, bool save);
 
+/* Sends an event to the clients without storing it. It takes no lock. */
+void session_announce(struct session *session, const struct event *event);
+
+/* Shows the last lines of a running command, until its result is recorded. */
+void session_show_tail(struct session *session, const char *id, const char *text);
+
 enum interruption {
 	INTERRUPT_REPLY, /* what the model is saying, and its calls that have not started */
 	INTERRUPT_TASK,  /* ... and the turn, once the running tool has finished */
@@ -105,14 +119,11 @@ enum interruption {
 };
 void session_interrupt_locked(struct session *session, enum interruption how);
 
-static inline bool
-session_has_queued_locked(const struct session *session)
-{
-	return session->said > session->heard;
-}
+/* Events for a client that has just come: the model and mode; the text that is not stored yet. */
+struct event session_setup(const struct config *config);
+struct event session_unsaved_locked(const struct session *session);
 
-/* Adds what a client needs to show the session: its last `limit` events, and all that is open. */
-bool session_replay_locked(struct session *session, int64_t limit, struct strv *lines,
-                           struct message *why);
+/* Is a turn or a chore at work? For the main thread. */
+bool session_is_working(struct session *session);
 
 #endif

@@ -1,10 +1,11 @@
 #include "protocol/event.h"
 
 const char *const event_type_names[] = {
-	"options", "epoch",    "user",   "deliver", "delta",    "reply", "approval",
-	"answer",  "tool",     "result", "edit",    "step",     "plan",  "state",
-	"notice",  "opened",   "setup",  "more",    "sessions", "say",   "confirm",
-	"switch",  "redirect", "bye",    "done",    "error",    NULL,
+	"options",  "epoch",  "user",   "deliver",  "delta", "reply",   "approval", "answer",
+	"tool",     "result", "edit",   "step",     "plan",  "state",   "notice",   "later",
+	"withdraw", "aside",  "shell",  "opened",   "setup", "more",    "output",   "files",
+	"commands", "found",  "closed", "sessions", "say",   "confirm", "switch",   "redirect",
+	"bye",      "done",   "error",  NULL,
 };
 _Static_assert(COUNT(event_type_names) == EVENT_ERROR + 2, "every event has a name");
 _Static_assert(EVENT_ERROR < 64, "every event has a bit");
@@ -30,6 +31,10 @@ static const struct field session_info_fields[] = {
 	{FIELD(struct session_info, state, FIELD_ENUM), .names = session_state_names},
 	{FIELD(struct session_info, dir, FIELD_STRING), .required = true},
 	{FIELD(struct session_info, updated, FIELD_INT)},
+	{FIELD(struct session_info, archived, FIELD_BOOL)},
+	{FIELD(struct session_info, unread, FIELD_BOOL)},
+	{FIELD(struct session_info, excerpt, FIELD_STRING)},
+	{FIELD(struct session_info, seq, FIELD_INT)},
 };
 const struct schema session_info_schema = {SCHEMA(struct session_info, session_info_fields)};
 
@@ -37,6 +42,7 @@ static const struct field command_info_fields[] = {
 	{FIELD(struct command_info, name, FIELD_STRING), .required = true},
 	{FIELD(struct command_info, usage, FIELD_STRING)},
 	{FIELD(struct command_info, help, FIELD_STRING), .required = true},
+	{FIELD(struct command_info, completes, FIELD_STRING)},
 };
 static const struct schema command_info_schema = {SCHEMA(struct command_info, command_info_fields)};
 
@@ -68,7 +74,10 @@ static const struct field event_fields[] = {
 	{FIELD(struct event, mode, FIELD_STRING)},
 	{FIELD(struct event, window, FIELD_INT)},
 	{FIELD(struct event, status, FIELD_INT)},
+	{FIELD(struct event, of, FIELD_INT)},
 	{FIELD(struct event, scripted, FIELD_BOOL)},
+	{FIELD(struct event, partial, FIELD_BOOL)},
+	{FIELD(struct event, files, FIELD_STRINGS)},
 	{FIELD(struct event, sessions, FIELD_LIST), .of = &session_info_schema},
 	{FIELD(struct event, commands, FIELD_LIST), .of = &command_info_schema},
 };

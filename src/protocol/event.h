@@ -12,13 +12,11 @@ enum event_type {
 	/* The log. */
 	EVENT_OPTIONS, /* options */
 	EVENT_EPOCH,   /* name (protocol), model, text (system prompt), detail (tools) */
-	EVENT_USER,    /* text, detail (for the model), id: queued until the next `deliver` */
+	EVENT_USER,    /* text, detail (for the model), id, files: queued until `deliver` */
 	EVENT_DELIVER, /* the queued messages, then text (the engine's note), go to the model */
 	EVENT_DELTA,   /* text, thinking: sent without seq as they come, and stored in batches */
-	EVENT_REPLY,   /* outcome, text, thinking, name (its field), calls, ms (of thinking), tokens
-	                */
-	EVENT_APPROVAL, /* id, name, summary, text (all of it), detail, message: a call waits for
-	                   the user */
+	EVENT_REPLY,   /* outcome, text, thinking, name (its field), calls, ms (thinking), tokens */
+	EVENT_APPROVAL, /* id, name, summary, text (all of it), detail, message: a call waits */
 	EVENT_ANSWER,   /* id, outcome, text */
 	EVENT_TOOL,     /* id, name, summary: a call starts */
 	EVENT_RESULT,   /* id, name, summary, outcome, text, detail, added, removed, ms */
@@ -27,13 +25,22 @@ enum event_type {
 	EVENT_PLAN,     /* plan: all of it, after any change */
 	EVENT_STATE,    /* state */
 	EVENT_NOTICE,   /* message, outcome (failed for an error) */
+	EVENT_LATER,    /* as `user`: a follow-up, which becomes one when the agent would stop */
+	EVENT_WITHDRAW, /* of: that queued message or follow-up is queued no longer */
+	EVENT_ASIDE,    /* text: for the model, with the next `deliver` */
+	EVENT_SHELL, /* as `tool` and then, with an outcome, as `result`: the user's own command */
 
 	/* Not stored. */
-	EVENT_OPENED,   /* session, dir, state */
+	EVENT_OPENED,   /* session, dir, state, name (its title), text (its draft), ms (at work) */
 	EVENT_SETUP,    /* model, mode, window, scripted: on opening, and after any change */
-	EVENT_MORE,     /* the replay did not go back to the start */
+	EVENT_MORE,     /* of: the replay went back to that event, and there are older ones */
+	EVENT_OUTPUT,   /* id, text: the last lines of a command that is running */
+	EVENT_FILES,    /* text (the query), files, partial (more files match) */
+	EVENT_COMMANDS, /* commands */
+	EVENT_FOUND,    /* sessions, each with an excerpt */
+	EVENT_CLOSED,   /* the open session has moved; or, if `session` is not set, was deleted */
 	EVENT_SESSIONS, /* sessions */
-	EVENT_SAY,      /* message, commands, sessions, plan: a command's answer */
+	EVENT_SAY,      /* message, commands, sessions, plan, text (to edit): a command's answer */
 	EVENT_CONFIRM,  /* message, detail: send the command again with `yes` to go ahead */
 	EVENT_SWITCH,   /* session: open it, or a new one if there is none */
 	EVENT_REDIRECT, /* text: ask at that socket instead, or the background engine if none */
@@ -77,12 +84,20 @@ struct session_info {
 	char *id, *title, *dir;
 	enum session_state state;
 	int64_t updated;
+	bool archived;
+	bool unread;   /* it has a reply that no client has shown */
+	char *excerpt; /* what a search found in it */
+	int64_t seq;   /* ... and in which event */
 };
 typedef VEC(struct session_info) session_list;
 
 struct command_info {
 	const char *name, *usage;
 	const char *help; /* a message id */
+
+	/* For each argument: ":step", ":skipped", ":session", ":archived", or words between bars.
+	 */
+	const char *completes;
 };
 typedef VEC(struct command_info) command_list;
 
@@ -102,7 +117,9 @@ struct event {
 	struct options options;
 	const char *session, *dir, *model, *mode;
 	int64_t window, status;
-	bool scripted;
+	int64_t of; /* the seq of another event */
+	bool scripted, partial;
+	struct strv files;
 	session_list sessions;
 	command_list commands;
 };

@@ -1,7 +1,10 @@
 #include "protocol/request.h"
 
-static const char *const type_names[] = {"hello", "open",  "send",     "sessions",
-                                         "plan",  "trace", "shutdown", NULL};
+enum { MENTIONS_MAX = 100, MENTION_MAX = 4096 };
+
+static const char *const type_names[] = {"hello",  "open",     "send",  "sessions", "plan",
+                                         "trace",  "shutdown", "older", "draft",    "files",
+                                         "search", "history",  NULL};
 
 static const struct field options_fields[] = {
 	{FIELD(struct options, model, FIELD_STRING)}, {FIELD(struct options, config, FIELD_STRING)},
@@ -22,13 +25,17 @@ static const struct field request_fields[] = {
 	{FIELD(struct request, refresh, FIELD_BOOL)},
 	{FIELD(struct request, options, FIELD_RECORD), .of = &options_schema},
 	{FIELD(struct request, after, FIELD_INT)},
+	{FIELD(struct request, before, FIELD_INT)},
 	{FIELD(struct request, limit, FIELD_INT)},
 	{FIELD(struct request, text, FIELD_STRING)},
 	{FIELD(struct request, id, FIELD_STRING)},
 	{FIELD(struct request, about, FIELD_STRING)},
 	{FIELD(struct request, again, FIELD_BOOL)},
 	{FIELD(struct request, yes, FIELD_BOOL)},
+	{FIELD(struct request, later, FIELD_BOOL)},
+	{FIELD(struct request, files, FIELD_STRINGS)},
 	{FIELD(struct request, watch, FIELD_BOOL)},
+	{FIELD(struct request, current, FIELD_BOOL)},
 };
 const struct schema request_schema = {SCHEMA(struct request, request_fields)};
 
@@ -38,4 +45,24 @@ request_is_command(const char *text)
 	size_t name = *text == '/' ? strcspn(text + 1, " \t\r\n/.") : 0;
 
 	return name > 0 && text[name + 1] != '/' && text[name + 1] != '.';
+}
+
+void
+request_add_mentions(struct strv *files, const char *text)
+{
+	for (const char *at = text; files->len < MENTIONS_MAX && (at = strchr(at, '@')) != NULL;) {
+		/* Chinese puts no space before a word. A letter makes it a mail address. */
+		bool starts =
+			at == text || (unsigned char)at[-1] >= 0x80 || strchr(" \t\n(", at[-1]);
+		bool quoted = *++at == '"';
+		size_t len;
+
+		if (!starts)
+			continue;
+		at += quoted;
+		len = strcspn(at, quoted ? "\"\n" : " \t\r\n");
+		if (len > 0 && len < MENTION_MAX)
+			strv_take(files, xstrndup(at, len));
+		at += len;
+	}
 }

@@ -11,13 +11,18 @@
 #define MESSAGE_MAX (8 << 20)
 
 enum request_type {
-	REQUEST_HELLO,    /* protocol, version: must come first */
+	REQUEST_HELLO,    /* protocol, version, watch (for the commands): must come first */
 	REQUEST_OPEN,     /* session or latest or neither (a new one); dir, env, options, ... */
-	REQUEST_SEND,     /* text, id, about, again, yes: input for the open session */
-	REQUEST_SESSIONS, /* watch */
+	REQUEST_SEND,     /* text, id, files, later, about, again, yes, session: input */
+	REQUEST_SESSIONS, /* watch, limit, current */
 	REQUEST_PLAN,     /* session or dir */
 	REQUEST_TRACE,    /* session or dir; after, limit */
 	REQUEST_SHUTDOWN,
+	REQUEST_OLDER,   /* before, limit: more of the open session's past */
+	REQUEST_DRAFT,   /* text, for a session; without one, for the next new session in dir */
+	REQUEST_FILES,   /* text: a `files` event follows the answer, when it is ready */
+	REQUEST_SEARCH,  /* text */
+	REQUEST_HISTORY, /* limit: the latest `user` events of the open session's directory */
 };
 
 /* The command line's say in a session. All but `bypass` and debug are stored with it. */
@@ -34,26 +39,32 @@ struct request {
 	enum request_type type;
 	int64_t protocol;
 	const char *version;
-	const char *session; /* an id or the start of one */
+	const char *session; /* an id or its start; in REQUEST_SEND, what a command is about */
 	const char *dir;
 	bool latest; /* the latest session of dir */
 	bool keep;   /* store a new session at once rather than with its first message */
 	struct strv env;
 	bool refresh; /* env updates that of a session that is already live */
 	struct options options;
-	int64_t after;
+	int64_t after, before;
 	int64_t limit; /* how many stored events to send; for REQUEST_OPEN, from the end */
 	const char *text;
 	const char *id;    /* for REQUEST_SEND, the client's own name for the message */
 	const char *about; /* the call that /approve or /deny is meant for */
 	bool again;        /* it may have arrived before the connection broke */
 	bool yes;
-	bool watch; /* send the list anew whenever it changes */
+	bool later;        /* it is a follow-up */
+	struct strv files; /* to attach, as far as they exist */
+	bool watch;   /* send the list whenever it changes; in REQUEST_OPEN, replies get read */
+	bool current; /* leave out the archived sessions */
 };
 
 extern const struct schema request_schema, options_schema;
 
 /* Is this line of input a slash command? A path such as /etc/hosts is not. */
 bool request_is_command(const char *text);
+
+/* Adds the names that text mentions as @name or @"a name". */
+void request_add_mentions(struct strv *files, const char *text);
 
 #endif

@@ -30,6 +30,7 @@ const struct schema edit_schema = {SCHEMA(struct edit, edit_fields)};
 static const struct field plan_fields[] = {
 	{FIELD(struct plan, steps, FIELD_LIST), .of = &step_schema},
 	{FIELD(struct plan, staged, FIELD_LIST), .of = &edit_schema},
+	{FIELD(struct plan, preview, FIELD_LIST), .of = &step_schema},
 	{FIELD(struct plan, news, FIELD_STRINGS)},
 	{FIELD(struct plan, last_id, FIELD_INT)},
 	{FIELD(struct plan, worked_at, FIELD_INT)},

@@ -42,8 +42,9 @@ struct edit {
 /* The tree is kept flat, depth first: a step's descendants are the deeper steps that follow it. */
 struct plan {
 	VEC(struct step) steps;
-	VEC(struct edit) staged; /* edits that wait for the next decision point */
-	struct strv news;        /* applied edits that the model has not been told of */
+	VEC(struct edit) staged;  /* edits that wait for the next decision point */
+	VEC(struct step) preview; /* the steps as they will be after those; else empty */
+	struct strv news;         /* applied edits that the model has not been told of */
 	int64_t last_id;
 	int64_t worked_at; /* the seq at which the model last changed it */
 	bool ordered;      /* the user has placed a step, so the model can no longer move any */

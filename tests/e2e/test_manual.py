@@ -29,8 +29,8 @@ def test_commands_and_keys(world):
     screen = world.tui(size=(90, 120))
     screen.press("F1")
     commands, keys = screen.wait("In the sessions:").split("Keys, everywhere:")
-    listed = re.findall(r"Ic (/\w+)", " ".join(items(section("tiller.1", "COMMANDS"))))
-    assert listed == re.findall(r"^   (/\w+)", commands, re.M)
+    listed = re.findall(r"Ic (/[\w-]+)", " ".join(items(section("tiller.1", "COMMANDS"))))
+    assert listed == re.findall(r"^   (/[\w-]+)", commands, re.M)
 
     def in_help(text):
         terms = re.findall(r"^   (\S.*?)(?:  |$)", text, re.M)

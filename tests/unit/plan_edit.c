@@ -69,7 +69,8 @@ TEST(refusals_give_the_reason_and_change_nothing)
 		{"/skip 5 6", "usage"},
 		{"/edit 5", "usage"},
 		{"/add before 5", "usage"},
-		{"/reorder 8 under 6", "usage"},
+		{"/reorder 8 under 4", "n4 is running"},
+		{"/reorder 8 beside 6", "usage"},
 	};
 	struct plan *plan = *state;
 	struct message why = {0};

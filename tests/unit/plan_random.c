@@ -24,11 +24,17 @@ add_list(struct buf *out, uint64_t *seed, int depth)
 static void
 add_command(struct buf *out, uint64_t *seed, const struct plan *plan)
 {
-	static const char *const forms[] = {
-		"/skip @",           "/skip @",         "/unskip @",
-		"/cancel @",         "/edit @ X",       "/add Y",
-		"/add under @ Z",    "/add before @ A", "/reorder @ before @",
-		"/reorder @ after @"};
+	static const char *const forms[] = {"/skip @",
+	                                    "/skip @",
+	                                    "/unskip @",
+	                                    "/cancel @",
+	                                    "/edit @ X",
+	                                    "/add Y",
+	                                    "/add under @ Z",
+	                                    "/add before @ A",
+	                                    "/reorder @ before @",
+	                                    "/reorder @ under @",
+	                                    "/reorder @ after @"};
 
 	for (const char *p = PICK(seed, forms); *p != '\0'; p++)
 		if (*p == '@')

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
-#include "engine/store/store.h"
+#include "engine/store/shelf.h"
 #include "unit.h"
 
 static struct store *

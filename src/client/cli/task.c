@@ -32,7 +32,8 @@ struct task {
 	struct remote remote;
 	struct report report;
 	enum session_state state;
-	char *waiting;   /* a call that needs approval, until that has been said */
+	enum outcome shell; /* of the user's own command; staged while it runs */
+	char *waiting;      /* a call that needs approval, until that has been said */
 	bool following;  /* the task's progress is of interest, and not only the command's answer */
 	bool worked;     /* the session has been busy */
 	bool unfinished; /* it has left its plan with open steps */
@@ -69,6 +70,9 @@ on_answer(struct task *t, const struct event *event)
 		words_print(stderr, str_or(event->detail, ""));
 		words_complain(&event->message);
 		t->unconfirmed = true;
+	} else if (event->type == EVENT_SHELL) {
+		t->shell = event->outcome != OUTCOME_NONE ? event->outcome : OUTCOME_STAGED;
+		answer(t, str_or(event->text, ""));
 	} else if (event->type == EVENT_SWITCH && event->session != NULL) {
 		answer(t, event->session);
 	} else if (event->type == EVENT_SWITCH) {
@@ -160,6 +164,7 @@ open_session(struct task *t, bool fresh)
 					       .latest = !fresh && (intent->latest || sending) &&
 	                                                 intent->session == NULL,
 					       .keep = fresh,
+					       .watch = t->following,
 					       .dir = intent->dir,
 					       .env = intent->env,
 					       .options = intent->options,
@@ -175,12 +180,15 @@ follow(struct task *t)
 {
 	int status = EXIT_SUCCESS;
 
-	while (status == EXIT_SUCCESS && session_state_is_busy(t->state)) {
+	while (status == EXIT_SUCCESS &&
+	       (session_state_is_busy(t->state) || t->shell == OUTCOME_STAGED)) {
 		if (t->waiting != NULL)
 			words_complainf(N_("waiting for /approve or /deny: %s"), t->waiting);
 		str_set(&t->waiting, NULL);
 		status = remote_next(&t->remote);
 	}
+	if (status == EXIT_SUCCESS && t->shell != OUTCOME_NONE && t->shell != OUTCOME_OK)
+		return EXIT_FAILURE;
 	if (status != EXIT_SUCCESS || !t->worked)
 		return status;
 	if (t->args->format == FORMAT_TEXT)
@@ -197,12 +205,14 @@ follow(struct task *t)
 static int
 perform(struct task *t, const char *text)
 {
+	struct request input = {.type = REQUEST_SEND, .text = text, .yes = t->args->yes};
 	int status = open_session(t, t->args->fresh);
 
+	/* Only the arguments are the user's own words. What is piped in attaches nothing. */
+	request_add_mentions(&input.files, str_or(t->args->intent.text, ""));
 	if (status == EXIT_SUCCESS && text != NULL)
-		status = remote_ask(
-			&t->remote,
-			&(struct request){.type = REQUEST_SEND, .text = text, .yes = t->args->yes});
+		status = remote_ask(&t->remote, &input);
+	strv_free(&input.files);
 	if (status == EXIT_SUCCESS && t->wants_new)
 		status = open_session(t, true);
 	if (status == EXIT_SUCCESS && t->unconfirmed) {

@@ -22,9 +22,9 @@ static const struct {
 	struct command_info info;
 	void (*run)(struct tui *tui);
 } commands[] = {
-	{{"demo", NULL, N_("take a tour that needs no model")}, demo},
-	{{"quit", NULL, N_("detach; work that is running goes on")}, quit},
-	{{"bye", NULL, N_("the same")}, quit},
+	{{"demo", NULL, N_("take a tour that needs no model"), NULL}, demo},
+	{{"quit", NULL, N_("detach; work that is running goes on"), NULL}, quit},
+	{{"bye", NULL, N_("the same"), NULL}, quit},
 };
 
 void

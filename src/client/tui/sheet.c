@@ -1,83 +1,4 @@
-#include <wchar.h>
-
-#include "base/text.h"
-#include "base/utf8.h"
 #include "client/tui/sheet.h"
-
-#define TAB_WIDTH 4
-
-bool
-cell_is_shown(int32_t cp)
-{
-	return !text_is_control(cp) && (cp < 0x80 || wcwidth((wchar_t)cp) >= 0);
-}
-
-int
-cell_width(int32_t cp, int column)
-{
-	if (cp == '\t')
-		return TAB_WIDTH - column % TAB_WIDTH;
-	if (cp < 0x80)
-		return text_is_control(cp) ? 2 : 1;
-	return cell_is_shown(cp) ? wcwidth((wchar_t)cp) : 1;
-}
-
-int
-text_width(const char *s, size_t len)
-{
-	int width = 0;
-
-	for (size_t at = 0; at < len;) {
-		int32_t cp;
-
-		at += utf8_decode(s + at, len - at, &cp);
-		width += cell_width(cp, width);
-	}
-	return width;
-}
-
-size_t
-text_fit(const char *s, size_t len, int width)
-{
-	size_t at = 0;
-
-	for (int column = 0; at < len;) {
-		int32_t cp;
-		size_t size = utf8_decode(s + at, len - at, &cp);
-
-		if ((column += cell_width(cp, column)) > width)
-			break;
-		at += size;
-	}
-	return at;
-}
-
-/* The length of the line that starts s. It takes at least one character, however narrow. */
-static size_t
-break_line(const char *s, size_t len, int width, size_t *next)
-{
-	size_t at = 0, chance = 0;
-	bool worded = false;
-
-	for (int column = 0; at < len && s[at] != '\n';) {
-		int32_t cp;
-		size_t size = utf8_decode(s + at, len - at, &cp);
-		int cells = cell_width(cp, column);
-
-		if (cells == 2 && cp >= 0x80 && worded) /* CJK text breaks anywhere */
-			chance = at;
-		if ((column += cells) > width && at > 0 && cells > 0) {
-			*next = cp == ' ' ? at + 1 : chance > 0 ? chance : at;
-			return MIN(*next, at);
-		}
-		at += size;
-		if (cp == ' ' && worded)
-			chance = at;
-		worded |= cp != ' ' && cp != '\t';
-	}
-	*next = at + 1;
-	return at;
-}
 
 size_t
 sheet_wrap(struct sheet *sheet, int width)
@@ -98,7 +19,7 @@ sheet_wrap(struct sheet *sheet, int width)
 		if (at == 0 || text[at - 1] == '\n')
 			line.lead = text[at];
 		line.start = (uint32_t)at;
-		line.len = (uint32_t)break_line(text + at, sheet->text.len - at, width, &next);
+		line.len = (uint32_t)text_break(text + at, sheet->text.len - at, width, &next);
 		*VEC_PUSH(&sheet->lines) = line;
 	}
 	sheet->width = width;

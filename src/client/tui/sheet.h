@@ -1,11 +1,12 @@
 /*
  * Text wrapped to a width. The wrapping is kept, and when text is added only the last line is done
- * again. Pure, but for the locale's idea of a character's width.
+ * again. Pure.
  */
 #ifndef CLIENT_TUI_SHEET_H
 #define CLIENT_TUI_SHEET_H
 
 #include "base/buf.h"
+#include "client/cells.h"
 
 struct sheet_line {
 	uint32_t start, len;
@@ -29,16 +30,5 @@ void sheet_free(struct sheet *sheet);
 
 /* The line of a wrapped sheet that holds the byte at an offset. */
 size_t sheet_line_at(const struct sheet *sheet, size_t offset);
-
-/*
- * The columns that a character takes when it comes at `column`. A control character is shown as ^X,
- * and one that the terminal cannot show as one replacement mark.
- */
-int cell_width(int32_t cp, int column);
-bool cell_is_shown(int32_t cp);
-int text_width(const char *s, size_t len);
-
-/* How many bytes of s fit into so many columns. */
-size_t text_fit(const char *s, size_t len, int width);
 
 #endif

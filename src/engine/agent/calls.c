@@ -217,6 +217,7 @@ handle(struct session *s, const struct call *call, bool too_early)
 	                .stop = &s->stop,
 	                .reaper = s->services->reaper,
 	                .session = s,
+	                .id = call->id,
 	                .output.limit = (size_t)config->output_limit},
 	};
 	bool valid = prepare(&job);

@@ -73,3 +73,18 @@ recover_session(struct session *s, struct message *why)
 	buf_free(&thinking);
 	return ok;
 }
+
+bool
+recover_shell(struct session *s, const struct event *last, struct message *why)
+{
+	struct event closing = *last;
+	bool ok;
+
+	if (last->seq == 0 || last->outcome != OUTCOME_NONE)
+		return true;
+	closing.outcome = OUTCOME_UNKNOWN;
+	pthread_mutex_lock(&s->mutex);
+	ok = session_record_locked(s, &closing, 1, why);
+	pthread_mutex_unlock(&s->mutex);
+	return ok;
+}

@@ -12,4 +12,7 @@
  */
 bool recover_session(struct session *session, struct message *why);
 
+/* Closes the user's last command, given its last event, if that was left running. */
+bool recover_shell(struct session *session, const struct event *last, struct message *why);
+
 #endif

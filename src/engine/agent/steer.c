@@ -94,6 +94,7 @@ apply_staged(struct change *change)
 		message_free(&why);
 	}
 	record_free_list(&edit_schema, &change->plan.staged);
+	record_free_list(&step_schema, &change->plan.preview);
 }
 
 bool
@@ -174,7 +175,8 @@ note_plan(struct buf *note, struct plan *plan, bool user_spoke)
 static void
 brief(struct session *s)
 {
-	bool open = plan_count(&s->plan, STEPS_OPEN) > 0, queued = session_has_queued_locked(s);
+	bool open = plan_count(&s->plan, STEPS_OPEN) > 0,
+	     queued = queue_first(&s->queue, EVENT_USER) != NULL;
 	bool replanned =
 		s->plan.news.len > 0 || (open && (s->resumed || plan_running(&s->plan) < 0));
 	struct event deliver = {.type = EVENT_DELIVER};

@@ -1,11 +1,9 @@
-#include <signal.h>
-
+#include "engine/agent/turn.h"
 #include "base/sys.h"
 #include "base/utf8.h"
 #include "engine/agent/ask.h"
 #include "engine/agent/calls.h"
 #include "engine/agent/steer.h"
-#include "engine/agent/turn.h"
 
 enum { BACKOFF_FIRST_MS = 1000, BACKOFF_MAX_MS = 8000, JITTER_MS = 200, RETRY_AFTER_MAX = 300 };
 
@@ -46,6 +44,7 @@ has_more(struct session *s)
 	pthread_mutex_lock(&s->mutex);
 	steer_apply_locked(s);
 	more = s->wanted || (s->plan.news.len > 0 && plan_count(&s->plan, STEPS_OPEN) > 0);
+	s->claimed = more ? s->seq : 0;
 	pthread_mutex_unlock(&s->mutex);
 	return more;
 }
@@ -131,9 +130,26 @@ sign_off_locked(struct session *s, enum session_state state)
 	return state;
 }
 
+/* The oldest follow-up becomes a message like any other. */
+static void
+take_follow_up_locked(struct session *s)
+{
+	const struct event *first = queue_first(&s->queue, EVENT_LATER);
+	struct event events[2] = {{.type = EVENT_WITHDRAW}};
+
+	if (first == NULL)
+		return;
+	events[0].of = first->seq;
+	record_copy(&event_schema, &events[1], first);
+	events[1].type = EVENT_USER;
+	s->wanted = session_record_locked(s, events, COUNT(events), NULL);
+	record_free(&event_schema, &events[1]);
+}
+
 static void
 rearm_locked(struct session *s)
 {
+	s->claimed = s->seq;
 	flag_lower(&s->stop);
 	flag_lower(&s->drop);
 	s->broken = s->cancelled = false;
@@ -152,6 +168,9 @@ turn_main(void *argument)
 		 */
 		pthread_mutex_lock(&s->mutex);
 		state = sign_off_locked(s, state);
+		s->claimed = 0;
+		if (state == SESSION_IDLE && !s->wanted && !s->cancelled && !flag_raised(&s->stop))
+			take_follow_up_locked(s);
 		if ((again = s->wanted && !s->broken))
 			rearm_locked(s);
 		else
@@ -168,26 +187,24 @@ start_locked(struct session *s, const struct event *message, struct message *why
 	bool busy = session_state_is_busy(s->state);
 	struct event events[2];
 	size_t count = 0;
-	sigset_t all, old;
 
-	if (message != NULL)
+	if (message != NULL) {
 		events[count++] = *message;
+		events[0].type = busy ? message->type : EVENT_USER;
+	}
 	if (!busy)
 		events[count++] = (struct event){.type = EVENT_STATE, .state = SESSION_RUNNING};
 	if (!session_record_locked(s, events, count, why))
 		return false;
-	s->wanted = true;
+	s->wanted |= message == NULL || events[0].type == EVENT_USER;
 	if (busy)
 		return true;
 	if (s->joinable)
 		pthread_join(s->thread, NULL);
 	rearm_locked(s);
 	s->state = SESSION_RUNNING;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &old); /* signals are the main thread's */
-	s->joinable = (errno = pthread_create(&s->thread, NULL, turn_main, s)) == 0;
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	if (s->joinable)
+	s->began = sys_tick_ms();
+	if ((s->joinable = sys_start_thread(&s->thread, turn_main, s)))
 		return true;
 	message_set(why, N_("cannot start a thread: %s"), strerror(errno));
 	session_set_state_locked(s, SESSION_FAILED);
@@ -195,24 +212,57 @@ start_locked(struct session *s, const struct event *message, struct message *why
 }
 
 bool
-turn_submit(struct session *s, const char *text, const char *aside, const char *id,
-            struct message *why)
+turn_submit(struct session *s, const struct event *message, struct message *why)
 {
+	struct event event = *message;
 	char *valid;
 	bool ok;
 
-	if (str_blank(text))
+	if (str_blank(event.text))
 		return message_set(why, N_("the message is empty"));
-	if (strlen(text) > MESSAGE_MAX)
+	if (strlen(event.text) > MESSAGE_MAX)
 		return message_set(why, N_("a message can be at most %d MiB long"),
 		                   MESSAGE_MAX >> 20);
-	valid = utf8_repaired(text, strlen(text));
+	event.text = valid = utf8_repaired(event.text, strlen(event.text));
 	pthread_mutex_lock(&s->mutex);
-	ok = start_locked(
-		s, &(struct event){.type = EVENT_USER, .id = id, .text = valid, .detail = aside},
-		why);
+	ok = start_locked(s, &event, why);
 	pthread_mutex_unlock(&s->mutex);
 	free(valid);
+	return ok;
+}
+
+/* Messages are counted in the order in which the model would get them. */
+static const struct event *
+find_queued(const event_list *queue, size_t n)
+{
+	for (int later = 0; later <= 1; later++)
+		VEC_EACH (event, queue)
+			if ((event->type == EVENT_LATER) == later && --n == 0)
+				return event;
+	return NULL;
+}
+
+bool
+turn_withdraw(struct session *s, size_t n, char **text, struct message *why)
+{
+	const struct event *queued;
+	bool ok = false;
+
+	pthread_mutex_lock(&s->mutex);
+	queued = find_queued(&s->queue, n > 0 ? n : s->queue.len);
+	if (s->queue.len == 0) {
+		message_set(why, N_("no message is queued"));
+	} else if (queued == NULL) {
+		message_set(why, N_("the queue ends with message %zu"), s->queue.len);
+	} else if (queued->type == EVENT_USER && queued->seq <= s->claimed) {
+		message_set(why, N_("that message is already on its way to the model"));
+	} else {
+		*text = xstrdup(queued->text);
+		ok = session_record_locked(
+			s, &(struct event){.type = EVENT_WITHDRAW, .of = queued->seq}, 1, why);
+		s->wanted &= s->resumed || queue_first(&s->queue, EVENT_USER) != NULL;
+	}
+	pthread_mutex_unlock(&s->mutex);
 	return ok;
 }
 
@@ -224,7 +274,7 @@ turn_resume(struct session *s, struct message *why)
 	pthread_mutex_lock(&s->mutex);
 	if (session_state_is_busy(s->state) && !flag_raised(&s->stop))
 		ok = message_set(why, N_("the agent is already working"));
-	else if (s->state == SESSION_IDLE && !session_has_queued_locked(s) &&
+	else if (s->state == SESSION_IDLE && queue_first(&s->queue, EVENT_USER) == NULL &&
 	         plan_count(&s->plan, STEPS_OPEN) == 0)
 		ok = message_set(why, N_("there is nothing to resume"));
 	else if ((ok = start_locked(s, NULL, why)))

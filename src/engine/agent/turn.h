@@ -8,11 +8,13 @@
 #include "engine/session.h"
 
 /*
- * Stores a message, which starts a turn or steers the running one. The aside goes with it to the
- * model, but is not shown as the user's words. It and id may be NULL.
+ * Stores a `user` event, which starts a turn or steers the running one; or a `later` event, which
+ * waits until that turn would end.
  */
-bool turn_submit(struct session *session, const char *text, const char *aside, const char *id,
-                 struct message *why);
+bool turn_submit(struct session *session, const struct event *message, struct message *why);
+
+/* Takes back the nth queued message, from 1, or with 0 the last. *text is a new string. */
+bool turn_withdraw(struct session *session, size_t n, char **text, struct message *why);
 
 /* Goes on after a stop, a failure or a crash. */
 bool turn_resume(struct session *session, struct message *why);

@@ -1,5 +1,6 @@
 #include "engine/commands/command.h"
 #include "engine/agent/turn.h"
+#include "engine/context/attach.h"
 
 static bool help(struct invocation *call);
 
@@ -7,20 +8,31 @@ static const struct command help_command = {
 	.name = "help", .help = N_("list the commands"), .run = help};
 
 static const struct command *const commands[] = {
-	&plan_command,      &skip_command,    &unskip_command, &reorder_command,
-	&edit_step_command, &add_command,     &cancel_command, &stop_command,
-	&resume_command,    &approve_command, &deny_command,   &new_command,
-	&sessions_command,  &session_command, &trust_command,  &help_command,
+	&plan_command,    &skip_command,      &unskip_command,
+	&reorder_command, &edit_step_command, &add_command,
+	&cancel_command,  &stop_command,      &resume_command,
+	&later_command,   &withdraw_command,  &shell_command,
+	&approve_command, &deny_command,      &permission_mode_command,
+	&new_command,     &sessions_command,  &session_command,
+	&search_command,  &rename_command,    &archive_command,
+	&restore_command, &move_command,      &delete_command,
+	&trust_command,   &help_command,
 };
+
+void
+command_list_all(command_list *list)
+{
+	for (size_t i = 0; i < COUNT(commands); i++)
+		*VEC_PUSH(list) = (struct command_info){commands[i]->name, commands[i]->usage,
+		                                        commands[i]->help, commands[i]->completes};
+}
 
 static bool
 help(struct invocation *call)
 {
 	struct event event = {.type = EVENT_SAY};
 
-	for (size_t i = 0; i < COUNT(commands); i++)
-		*VEC_PUSH(&event.commands) = (struct command_info){
-			commands[i]->name, commands[i]->usage, commands[i]->help};
+	command_list_all(&event.commands);
 	command_reply(call, &event);
 	VEC_FREE(&event.commands);
 	return true;
@@ -37,6 +49,20 @@ bool
 command_say(struct invocation *call, const char *id, ...)
 {
 	struct event event = {.type = EVENT_SAY};
+	va_list ap;
+
+	va_start(ap, id);
+	message_vset(&event.message, id, ap);
+	va_end(ap);
+	command_reply(call, &event);
+	message_free(&event.message);
+	return true;
+}
+
+bool
+command_confirm(struct invocation *call, const char *detail, const char *id, ...)
+{
+	struct event event = {.type = EVENT_CONFIRM, .detail = detail};
 	va_list ap;
 
 	va_start(ap, id);
@@ -69,6 +95,29 @@ command_prepare_turn(struct invocation *call)
 	return false;
 }
 
+bool
+command_submit(struct invocation *call, enum event_type type, const char *text, const char *aside)
+{
+	struct event message = {.type = type, .id = call->request->id, .text = text};
+	struct event question = {.type = EVENT_CONFIRM};
+	struct buf detail = {0};
+	bool ok = command_prepare_turn(call) &&
+	          attach_files(call->session, &call->request->files, &detail, &message.files,
+	                       call->request->yes ? NULL : &question.message, call->why);
+
+	if (aside != NULL) {
+		buf_separate(&detail, "\n\n");
+		buf_adds(&detail, aside);
+	}
+	message.detail = detail.data;
+	ok = ok && (question.message.id != NULL ? command_reply(call, &question)
+	                                        : turn_submit(call->session, &message, call->why));
+	message_free(&question.message);
+	strv_free(&message.files);
+	buf_free(&detail);
+	return ok;
+}
+
 static bool
 dispatch(struct invocation *call, const char *name)
 {
@@ -86,15 +135,16 @@ dispatch(struct invocation *call, const char *name)
 }
 
 bool
-command_input(struct invocation *call, const char *text, const char *id)
+command_input(struct invocation *call)
 {
+	const char *text = str_or(call->request->text, "");
 	struct buf line = {0};
 	char *word;
 	bool ok;
 
 	if (!request_is_command(text))
-		return command_prepare_turn(call) &&
-		       turn_submit(call->session, text, NULL, id, call->why);
+		return command_submit(call, call->request->later ? EVENT_LATER : EVENT_USER, text,
+		                      NULL);
 	buf_adds(&line, text);
 	buf_trim(&line);
 	call->arguments = buf_str(&line);

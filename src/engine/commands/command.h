@@ -5,14 +5,14 @@
 #ifndef ENGINE_COMMANDS_COMMAND_H
 #define ENGINE_COMMANDS_COMMAND_H
 
-#include "engine/session.h"
+#include "engine/server.h"
 
 struct invocation {
 	const struct command *command;
-	struct session *session;
+	struct server *server;
+	struct session *session; /* the client's; gone after server_evict() */
+	const struct request *request;
 	const char *arguments; /* without space around them */
-	bool yes;              /* the user has confirmed what the command asks */
-	const char *about;     /* the call that the user had before them, if the client says */
 	struct strv answer;    /* events for the one client, as lines */
 	struct message *why;
 	int status; /* the exit status that a failure stands for */
@@ -22,12 +22,20 @@ struct command {
 	const char *name;
 	const char *usage; /* NULL if it takes no arguments */
 	const char *help;
+	const char *completes; /* as in struct command_info */
 	bool (*run)(struct invocation *call);
 	enum edit_verb verb; /* for the edits, which share one function */
 };
 
-/* Runs a line of input: a command, or else a message, which the client knows as `id`. */
-bool command_input(struct invocation *call, const char *text, const char *id);
+/* Runs the request's line of input: a command, or else a message. */
+bool command_input(struct invocation *call);
+
+/* Fills an empty list, which borrows its strings. */
+void command_list_all(command_list *list);
+
+/* Sends a message with the files that the request names. The aside, for the model, may be NULL. */
+bool command_submit(struct invocation *call, enum event_type type, const char *text,
+                    const char *aside);
 
 /* For commands. The configuration is read again before anything sets an idle agent to work. */
 bool command_prepare_turn(struct invocation *call);
@@ -35,6 +43,12 @@ bool command_usage(struct invocation *call);
 bool command_reply(struct invocation *call, const struct event *event);
 bool command_say(struct invocation *call, const char *id, ...) PRINTF(2, 3);
 
+/* Asks the client to send the command again with `yes`. The detail may be NULL. */
+bool command_confirm(struct invocation *call, const char *detail, const char *id, ...) PRINTF(3, 4);
+
+extern const struct command later_command, withdraw_command, shell_command, permission_mode_command,
+	search_command, rename_command, archive_command, restore_command, move_command,
+	delete_command;
 extern const struct command plan_command, skip_command, unskip_command, reorder_command,
 	edit_step_command, add_command, cancel_command, stop_command, resume_command,
 	approve_command, deny_command, new_command, sessions_command, session_command,

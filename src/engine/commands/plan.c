@@ -12,8 +12,8 @@ plan(struct invocation *call)
 	struct event event = {.type = EVENT_SAY};
 
 	if (*call->arguments != '\0')
-		return command_prepare_turn(call) &&
-		       turn_submit(call->session, call->arguments, ASK_FOR_PLAN, NULL, call->why);
+		return command_submit(call, call->request->later ? EVENT_LATER : EVENT_USER,
+		                      call->arguments, ASK_FOR_PLAN);
 	steer_copy_plan(call->session, &event.plan);
 	if (event.plan.steps.len + event.plan.staged.len == 0)
 		message_set(&event.message, N_("There is no plan. /plan GOAL asks for one."));
@@ -76,6 +76,7 @@ const struct command skip_command = {
 	.usage = "ID",
 	.help = N_("leave out a step and its unfinished children"),
 	.run = edit,
+	.completes = ":step",
 	.verb = EDIT_SKIP,
 };
 
@@ -84,14 +85,16 @@ const struct command unskip_command = {
 	.usage = "ID",
 	.help = N_("take a skip back"),
 	.run = edit,
+	.completes = ":skipped",
 	.verb = EDIT_UNSKIP,
 };
 
 const struct command reorder_command = {
 	.name = "reorder",
-	.usage = "ID before|after ID",
+	.usage = "ID before|after|under ID",
 	.help = N_("move an open step"),
 	.run = edit,
+	.completes = ":step before|after|under :step",
 	.verb = EDIT_REORDER,
 };
 
@@ -100,6 +103,7 @@ const struct command edit_step_command = {
 	.usage = "ID TEXT",
 	.help = N_("reword a step"),
 	.run = edit,
+	.completes = ":step",
 	.verb = EDIT_REWORD,
 };
 
@@ -108,6 +112,7 @@ const struct command add_command = {
 	.usage = "[before|after|under ID] TEXT",
 	.help = N_("insert a step, at the end by default"),
 	.run = edit,
+	.completes = "before|after|under :step",
 	.verb = EDIT_ADD,
 };
 
@@ -116,5 +121,6 @@ const struct command cancel_command = {
 	.usage = "[ID]",
 	.help = N_("cancel a step and all after it, or the task"),
 	.run = cancel,
+	.completes = ":step",
 	.verb = EDIT_CANCEL,
 };

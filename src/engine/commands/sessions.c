@@ -2,6 +2,9 @@
 #include "engine/agent/approval.h"
 #include "engine/catalog.h"
 #include "engine/commands/command.h"
+#include "engine/store/search.h"
+
+#define FOUND_MAX 50
 
 static bool
 start_new(struct invocation *call)
@@ -13,7 +16,8 @@ static bool
 list(struct invocation *call)
 {
 	struct event event = {.type = EVENT_SAY};
-	bool ok = catalog_list(call->session->services, 0, &event.sessions, call->why);
+	bool ok = store_sessions(call->session->services->store, (struct store_filter){0},
+	                         &event.sessions, call->why);
 
 	if (ok && event.sessions.len == 0)
 		command_say(call, N_("There are no sessions yet."));
@@ -24,14 +28,37 @@ list(struct invocation *call)
 }
 
 static bool
+search(struct invocation *call)
+{
+	struct event event = {.type = EVENT_SAY};
+	bool ok = *call->arguments == '\0'
+	                  ? command_usage(call)
+	                  : store_search(call->session->services->store, call->arguments, FOUND_MAX,
+	                                 &event.sessions, call->why);
+
+	if (ok && event.sessions.len == 0)
+		command_say(call, N_("No session has those words."));
+	else if (ok)
+		command_reply(call, &event);
+	record_free(&event_schema, &event);
+	return ok;
+}
+
+static bool
 describe(struct invocation *call)
 {
+	static const char *const formats[] = {
+		[SESSION_IDLE] = N_("Session %s in %s: idle, model %s, mode %s"),
+		[SESSION_RUNNING] = N_("Session %s in %s: running, model %s, mode %s"),
+		[SESSION_WAITING] = N_("Session %s in %s: waiting, model %s, mode %s"),
+		[SESSION_STOPPED] = N_("Session %s in %s: stopped, model %s, mode %s"),
+		[SESSION_FAILED] = N_("Session %s in %s: failed, model %s, mode %s"),
+	};
 	struct session *s = call->session;
 	struct event question = {0};
 
-	command_say(call, N_("Session %s in %s: %s, model %s, mode %s"), s->id, s->dir,
-	            session_state_names[session_state(s)], str_or(s->config->endpoint.model, "-"),
-	            mode_names[s->config->policy.mode]);
+	command_say(call, formats[session_state(s)], s->id, s->dir,
+	            str_or(s->config->endpoint.model, "-"), mode_names[s->config->policy.mode]);
 	approval_copy(s, &question);
 	if (question.id != NULL)
 		command_say(call, N_("Waiting for /approve or /deny: %s %s\n%s"), question.name,
@@ -70,5 +97,13 @@ const struct command session_command = {
 	.name = "session",
 	.usage = "[ID]",
 	.help = N_("switch to a session, or describe this one"),
+	.completes = ":session",
 	.run = go_to,
+};
+
+const struct command search_command = {
+	.name = "search",
+	.usage = "WORDS",
+	.help = N_("list the sessions in which these words occur"),
+	.run = search,
 };

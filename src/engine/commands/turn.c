@@ -1,4 +1,4 @@
-/* Stopping the agent, setting it going again, and answering it. */
+/* Stopping the agent, setting it going again, queueing for it, and answering it. */
 #include "engine/agent/turn.h"
 #include "engine/agent/approval.h"
 #include "engine/commands/command.h"
@@ -6,7 +6,34 @@
 static bool
 stop(struct invocation *call)
 {
-	return turn_stop(call->session) || command_say(call, N_("Nothing is running."));
+	return chore_stop(&call->session->chores[CHORE_SHELL]) || turn_stop(call->session) ||
+	       command_say(call, N_("Nothing is running."));
+}
+
+static bool
+later(struct invocation *call)
+{
+	return command_submit(call, EVENT_LATER, call->arguments, NULL);
+}
+
+static bool
+withdraw(struct invocation *call)
+{
+	struct event say = {.type = EVENT_SAY};
+	char *text = NULL, *end;
+	long n = strtol(call->arguments, &end, 10);
+	bool ok;
+
+	if (*end != '\0' || (*call->arguments != '\0' && n < 1))
+		return command_usage(call);
+	if ((ok = turn_withdraw(call->session, (size_t)n, &text, call->why))) {
+		say.text = text;
+		message_set(&say.message, N_("The message is withdrawn."));
+		command_reply(call, &say);
+	}
+	message_free(&say.message);
+	free(text);
+	return ok;
 }
 
 static bool
@@ -18,8 +45,8 @@ resume(struct invocation *call)
 static bool
 answer(struct invocation *call)
 {
-	return approval_answer(call->session, call->about, call->command == &approve_command,
-	                       call->arguments, call->why);
+	return approval_answer(call->session, call->request->about,
+	                       call->command == &approve_command, call->arguments, call->why);
 }
 
 const struct command stop_command = {
@@ -32,6 +59,20 @@ const struct command resume_command = {
 	.name = "resume",
 	.help = N_("go on after a stop, a failure or a crash"),
 	.run = resume,
+};
+
+const struct command later_command = {
+	.name = "later",
+	.usage = "TEXT",
+	.help = N_("queue a follow-up for when the agent has finished"),
+	.run = later,
+};
+
+const struct command withdraw_command = {
+	.name = "withdraw",
+	.usage = "[NUMBER]",
+	.help = N_("take back a queued message, the last by default"),
+	.run = withdraw,
 };
 
 const struct command approve_command = {

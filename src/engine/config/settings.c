@@ -1,7 +1,7 @@
 /* The table of settings, and one file read against it. */
+#include "base/jsonc.h"
 #include "base/text.h"
 #include "engine/config/draft.h"
-#include "engine/config/jsonc.h"
 #include "engine/policy/rule.h"
 #include "engine/tools/tool.h"
 

@@ -60,22 +60,38 @@ add_reply(struct history *history, const struct event *event)
 static void
 queue(struct history *history, const char *text)
 {
-	if (!str_blank(text)) {
-		buf_separate(&history->queued, "\n\n");
-		buf_adds(&history->queued, text);
-	}
+	if (!str_blank(text))
+		*VEC_PUSH(&history->queued) = (struct undelivered){history->seq, xstrdup(text)};
+}
+
+static void
+withdraw(struct history *history, int64_t seq)
+{
+	for (size_t i = history->queued.len; i-- > 0;)
+		if (history->queued.items[i].seq == seq) {
+			free(history->queued.items[i].text);
+			VEC_REMOVE(&history->queued, i);
+		}
 }
 
 /* Some chat templates insist that roles alternate, and to merge would change what was sent. */
 static void
 deliver(struct history *history)
 {
+	struct buf text = {0};
+
+	VEC_EACH (part, &history->queued) {
+		buf_separate(&text, "\n\n");
+		buf_adds(&text, part->text);
+		free(part->text);
+	}
+	VEC_FREE(&history->queued);
 	history_seal(history);
 	if (history->utterances.len > 0 && VEC_LAST(&history->utterances)->role == ROLE_USER)
 		*VEC_PUSH(&history->utterances) = (struct utterance){
 			.role = ROLE_ASSISTANT, .text = xstrdup("[interrupted]")};
 	*VEC_PUSH(&history->utterances) =
-		(struct utterance){.role = ROLE_USER, .text = buf_detach(&history->queued)};
+		(struct utterance){.role = ROLE_USER, .text = buf_detach(&text)};
 }
 
 static void
@@ -97,7 +113,9 @@ history_apply(struct history *history, const struct event *event)
 	history->seq = event->seq;
 	if (event->type == EVENT_EPOCH)
 		open_epoch(history, event);
-	if (event->type == EVENT_USER || event->type == EVENT_DELIVER)
+	if (event->type == EVENT_WITHDRAW)
+		withdraw(history, event->of);
+	if (event->type == EVENT_USER || event->type == EVENT_ASIDE || event->type == EVENT_DELIVER)
 		queue(history, event->text);
 	if (event->type == EVENT_USER)
 		queue(history, event->detail);
@@ -131,7 +149,9 @@ history_free(struct history *history)
 	}
 	VEC_FREE(&history->utterances);
 	VEC_FREE(&history->unanswered);
-	buf_free(&history->queued);
+	VEC_EACH (part, &history->queued)
+		free(part->text);
+	VEC_FREE(&history->queued);
 	buf_free(&history->encoded);
 	free(history->protocol);
 	free(history->model);

@@ -10,7 +10,8 @@
 /* The events that a history is made from. */
 #define HISTORY_EVENTS \
 	(EVENT_BIT(EVENT_EPOCH) | EVENT_BIT(EVENT_USER) | EVENT_BIT(EVENT_DELIVER) | \
-	 EVENT_BIT(EVENT_REPLY) | EVENT_BIT(EVENT_RESULT))
+	 EVENT_BIT(EVENT_REPLY) | EVENT_BIT(EVENT_RESULT) | EVENT_BIT(EVENT_WITHDRAW) | \
+	 EVENT_BIT(EVENT_ASIDE))
 
 enum role { ROLE_USER, ROLE_ASSISTANT, ROLE_TOOL };
 
@@ -22,14 +23,19 @@ struct utterance {
 	char *call_id; /* for ROLE_TOOL */
 };
 
+struct undelivered {
+	int64_t seq;
+	char *text;
+};
+
 /* All zeroes is an empty history. */
 struct history {
 	int64_t seq;                             /* of the last event applied */
 	char *protocol, *model, *prompt, *tools; /* of the current epoch; NULL before the first */
 	VEC(struct utterance) utterances;
 
-	struct buf queued;            /* what the user has said since the last delivery */
-	VEC(const char *) unanswered; /* ids of the last reply's calls */
+	VEC(struct undelivered) queued; /* what has been said since the last delivery */
+	VEC(const char *) unanswered;   /* ids of the last reply's calls */
 
 	/* A provider's encoding of the first `encoded_count` utterances; an epoch empties it. */
 	struct buf encoded;

@@ -37,7 +37,7 @@ edit_parse(struct edit *edit, enum edit_verb verb, const char *arguments)
 		take_place(edit, &arguments);
 	else if ((edit->id = take_id(&arguments)) == NULL)
 		return false;
-	if (verb == EDIT_REORDER && (!take_place(edit, &arguments) || edit->place == PLACE_UNDER))
+	if (verb == EDIT_REORDER && !take_place(edit, &arguments))
 		return false;
 	if (verb != EDIT_ADD && verb != EDIT_REWORD)
 		return str_blank(arguments);
@@ -262,6 +262,9 @@ edit_stage(struct plan *plan, struct edit *edit, bool *disturbs, struct message 
 	if ((ok = edit_apply(&future, edit, why))) {
 		record_copy(&edit_schema, VEC_PUSH(&plan->staged), edit);
 		plan->last_id = future.last_id;
+		record_free_list(&step_schema, &plan->preview);
+		VEC_EACH (step, &future.steps)
+			record_copy(&step_schema, VEC_PUSH(&plan->preview), step);
 	}
 	record_free(&plan_schema, &future);
 	message_free(&ignored);

@@ -10,6 +10,18 @@ static const char *const migrations[] = {
 	"  type TEXT NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, seq));"
 	"CREATE INDEX events_by_type ON events (session, type, seq);"
 	"CREATE TABLE trust (path TEXT PRIMARY KEY, content TEXT NOT NULL);",
+
+	/* seen: the last event that a client showed. indexed_to: the last one that is in `words`.
+         */
+	"ALTER TABLE sessions ADD COLUMN archived INTEGER NOT NULL DEFAULT 0;"
+	"ALTER TABLE sessions ADD COLUMN seen INTEGER NOT NULL DEFAULT 0;"
+	"ALTER TABLE sessions ADD COLUMN indexed_to INTEGER NOT NULL DEFAULT 0;"
+	"UPDATE sessions SET seen = (SELECT coalesce(max(seq), 0) FROM events WHERE session = id);"
+	"CREATE TABLE drafts (owner TEXT PRIMARY KEY, text TEXT NOT NULL);"
+	"CREATE TABLE passages (id INTEGER PRIMARY KEY,"
+	"  session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE, seq INTEGER NOT NULL,"
+	"  UNIQUE (session, seq));"
+	"CREATE VIRTUAL TABLE words USING fts5 (text);",
 };
 
 bool

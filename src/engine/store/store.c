@@ -1,104 +1,11 @@
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
 #include "engine/store/schema.h"
-#include "engine/store/store.h"
+#include "engine/store/sql.h"
 
 enum { BUSY_MS = 10000, TITLE_MAX = 80 };
-
-enum statement {
-	BEGIN,
-	COMMIT,
-	TOUCH,
-	INSERT,
-	FIRST,
-	FINAL,
-	LAST,
-	LAST_SEQ,
-	SESSIONS,
-	DELETE,
-	TRUST,
-	TRUSTED,
-	STATEMENTS
-};
-
-#define EVENTS_WHERE \
-	"FROM events WHERE session = ?1 AND seq > ?2 AND (?3 = '' OR instr(?3, ' ' || type || ' '))"
-
-static const char *const statements[STATEMENTS] = {
-	[BEGIN] = "BEGIN IMMEDIATE",
-	[COMMIT] = "COMMIT",
-	[TOUCH] = "INSERT INTO sessions VALUES (?1, ?2, ?3, coalesce(?4, 'idle'), ?5, ?5)"
-		  " ON CONFLICT (id) DO UPDATE SET state = coalesce(?4, state),"
-		  " title = CASE title WHEN '' THEN ?3 ELSE title END,"
-		  " updated = CASE ?3 WHEN '' THEN updated ELSE ?5 END",
-	[INSERT] = "INSERT INTO events VALUES (?, ?, ?, ?)",
-	[FIRST] = "SELECT body " EVENTS_WHERE " ORDER BY seq LIMIT ?4",
-	[FINAL] = "SELECT body " EVENTS_WHERE " ORDER BY seq DESC LIMIT ?4",
-	[LAST] =
-		"SELECT body FROM events INDEXED BY events_by_type WHERE session = ? AND type = ? ORDER BY seq DESC LIMIT 1",
-	[LAST_SEQ] = "SELECT max(seq) FROM events WHERE session = ?",
-	[SESSIONS] = "SELECT id, title, dir, state, updated FROM sessions"
-		     " WHERE (?1 IS NULL OR instr(id, lower(?1)) = 1) AND (?2 IS NULL OR dir = ?2)"
-		     " AND (NOT ?3 OR state IN ('running', 'waiting')) AND (NOT ?4 OR updated < ?4)"
-		     " ORDER BY updated DESC LIMIT ?5",
-	[DELETE] = "DELETE FROM sessions WHERE id = ?",
-	[TRUST] = "REPLACE INTO trust VALUES (?, ?)",
-	[TRUSTED] = "SELECT 1 FROM trust WHERE path = ? AND content = ?",
-};
-
-struct store {
-	pthread_mutex_t mutex;
-	sqlite3 *db;
-	sqlite3_stmt *prepared[STATEMENTS];
-	bool sync_input;
-};
-
-/* Returns whether it wants more rows. */
-typedef bool row_fn(sqlite3_stmt *row, void *context);
-
-/* Runs a statement with the mutex held. Each letter of `types` binds a string or an int64_t. */
-static bool
-run(struct store *store, enum statement which, row_fn *each, void *context, struct message *why,
-    const char *types, ...)
-{
-	sqlite3_stmt **statement = &store->prepared[which];
-	va_list ap;
-	int code;
-
-	if (*statement == NULL &&
-	    sqlite3_prepare_v2(store->db, statements[which], -1, statement, NULL) != SQLITE_OK)
-		return schema_error(store->db, why);
-	va_start(ap, types);
-	for (int i = 0; types[i] != '\0'; i++)
-		if (types[i] == 's')
-			sqlite3_bind_text(*statement, i + 1, va_arg(ap, const char *), -1,
-			                  SQLITE_STATIC);
-		else
-			sqlite3_bind_int64(*statement, i + 1, va_arg(ap, int64_t));
-	va_end(ap);
-	while ((code = sqlite3_step(*statement)) == SQLITE_ROW && each != NULL)
-		if (!each(*statement, context)) {
-			code = SQLITE_DONE;
-			break;
-		}
-	if (code != SQLITE_DONE)
-		schema_error(store->db, why);
-	sqlite3_reset(*statement);
-	sqlite3_clear_bindings(*statement);
-	return code == SQLITE_DONE;
-}
-
-#define LOCKED(store, call) (pthread_mutex_lock(&(store)->mutex), unlock_with(store, call))
-
-static bool
-unlock_with(struct store *store, bool result)
-{
-	pthread_mutex_unlock(&store->mutex);
-	return result;
-}
 
 static bool
 configure(struct store *store, bool shared, struct message *why)
@@ -146,11 +53,24 @@ store_close(struct store *store)
 {
 	if (store == NULL)
 		return;
-	for (int i = 0; i < STATEMENTS; i++)
-		sqlite3_finalize(store->prepared[i]);
+	VEC_EACH (known, &store->prepared)
+		sqlite3_finalize(known->statement);
+	VEC_FREE(&store->prepared);
 	sqlite3_close(store->db);
 	pthread_mutex_destroy(&store->mutex);
 	free(store);
+}
+
+/* The first line that has words, without the marks that Markdown puts before them. */
+static char *
+title_of(const char *message)
+{
+	const char *start = message + strspn(message, " \t\r\n#>*`");
+	char *line = xstrndup(start, MIN(strcspn(start, "\n"), (size_t)TITLE_MAX * 4));
+	char *title = text_summary(str_or(line, message), TITLE_MAX);
+
+	free(line);
+	return title;
 }
 
 /* The sessions table is an index over the log: the first words, the last state, the last input. */
@@ -158,50 +78,45 @@ static bool
 insert(struct store *store, const char *session, const char *dir, const struct event *event,
        const char *line, struct message *why)
 {
+	static const char touch[] = "INSERT INTO sessions (id, dir, title, state, created, updated)"
+				    " VALUES (?1, ?2, ?3, coalesce(?4, 'idle'), ?5, ?5)"
+				    " ON CONFLICT (id) DO UPDATE SET state = coalesce(?4, state),"
+				    " title = CASE title WHEN '' THEN ?3 ELSE title END,"
+				    " updated = CASE ?3 WHEN '' THEN updated ELSE ?5 END,"
+				    " archived = archived AND ?3 = ''";
+	static const char add[] = "INSERT INTO events VALUES (?, ?, ?, ?)";
 	bool ok = true;
 
 	if (event->seq == 1 || event->type == EVENT_USER || event->type == EVENT_STATE) {
-		char *title = text_summary(event->type == EVENT_USER ? event->text : "", TITLE_MAX);
+		char *title = title_of(event->type == EVENT_USER ? event->text : "");
 
-		ok = run(store, TOUCH, NULL, NULL, why, "ssssi", session, dir, title,
-		         str_or(session_state_names[event->state], NULL), event->time);
+		ok = sql_step(store, (struct sql){touch, .types = "ssssi"}, why, session, dir,
+		              title, str_or(session_state_names[event->state], NULL), event->time);
 		free(title);
 	}
-	return ok && run(store, INSERT, NULL, NULL, why, "siss", session, event->seq,
-	                 event_type_names[event->type], line);
+	return ok && sql_step(store, (struct sql){add, .types = "siss"}, why, session, event->seq,
+	                      event_type_names[event->type], line);
 }
 
 bool
 store_append(struct store *store, const char *session, const char *dir, const struct event *events,
              const struct strv *lines, struct message *why)
 {
-	bool sync = false, ok;
+	bool typed = false, ok;
 
 	for (size_t i = 0; i < lines->len; i++)
-		sync |= store->sync_input &&
-		        (events[i].type == EVENT_USER || events[i].outcome == OUTCOME_STAGED);
-	pthread_mutex_lock(&store->mutex);
-	if (sync)
-		sqlite3_exec(store->db, "PRAGMA synchronous = FULL", NULL, NULL, NULL);
-	ok = run(store, BEGIN, NULL, NULL, why, "");
+		typed |= events[i].type == EVENT_USER || events[i].type == EVENT_LATER ||
+		         events[i].outcome == OUTCOME_STAGED;
+	ok = sql_begin(store, typed, why);
 	for (size_t i = 0; ok && i < lines->len; i++)
 		ok = insert(store, session, dir, &events[i], lines->items[i], why);
-	if (!(ok = ok && run(store, COMMIT, NULL, NULL, why, "")))
-		sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
-	if (sync)
-		sqlite3_exec(store->db, "PRAGMA synchronous = NORMAL", NULL, NULL, NULL);
-	return unlock_with(store, ok);
-}
-
-static char *
-column(sqlite3_stmt *row, int index)
-{
-	return xstrdup(str_or((const char *)sqlite3_column_text(row, index), ""));
+	return sql_end(store, ok, typed, why);
 }
 
 struct gathering {
 	struct strv lines;
 	size_t bytes, budget;
+	int64_t last; /* the seq of the last row taken */
 };
 
 static bool
@@ -209,47 +124,42 @@ take_line(sqlite3_stmt *row, void *context)
 {
 	struct gathering *g = context;
 
-	strv_take(&g->lines, column(row, 0));
+	strv_take(&g->lines, sql_text(row, 0));
 	g->bytes += (size_t)sqlite3_column_bytes(row, 0);
+	g->last = sqlite3_column_int64(row, 1);
 	return g->budget == 0 || g->bytes < g->budget;
 }
 
-static bool
-take_number(sqlite3_stmt *row, void *number)
-{
-	*(int64_t *)number = sqlite3_column_int64(row, 0);
-	return true;
-}
-
-static bool
-take_session(sqlite3_stmt *row, void *sessions)
-{
-	int state = str_index(session_state_names, (const char *)sqlite3_column_text(row, 3));
-
-	*VEC_PUSH((session_list *)sessions) = (struct session_info){
-		.id = column(row, 0),
-		.title = column(row, 1),
-		.dir = column(row, 2),
-		.state = state > 0 ? (enum session_state)state : SESSION_IDLE,
-		.updated = sqlite3_column_int64(row, 4),
-	};
-	return true;
-}
+#define EVENTS "SELECT body, seq FROM events "
+#define IN_RANGE "WHERE session = ?1 AND seq > ?2 AND seq < ?5 AND "
+#define OF_TYPES EVENTS IN_RANGE "(?3 = '' OR instr(?3, ' ' || type || ' ')) ORDER BY seq"
+#define OF_TYPE EVENTS "INDEXED BY events_by_type " IN_RANGE "type = trim(?3) ORDER BY seq"
 
 bool
 store_lines(struct store *store, const char *session, struct store_query query, struct strv *lines,
             struct message *why)
 {
+	static const char *const selects[2][2] = {
+		{OF_TYPES " LIMIT ?4", OF_TYPES " DESC LIMIT ?4"},
+		{OF_TYPE " LIMIT ?4", OF_TYPE " DESC LIMIT ?4"},
+	};
 	struct gathering found = {.budget = query.bytes};
+	struct sql sql = {selects[__builtin_popcountll(query.types) == 1][query.from_end], "sisii",
+	                  take_line, &found};
 	struct buf types = {0};
 	bool ok;
 
 	for (int type = 0; event_type_names[type] != NULL; type++)
 		if (query.types & EVENT_BIT(type))
 			buf_addf(&types, " %s ", event_type_names[type]);
-	ok = LOCKED(store,
-	            run(store, query.from_end ? FINAL : FIRST, take_line, &found, why, "sisi",
-	                session, query.after, buf_str(&types), query.limit > 0 ? query.limit : -1));
+	ok = sql_run(store, sql, why, session, query.after, buf_str(&types),
+	             query.limit > 0 ? query.limit : -1,
+	             query.before > 0 ? query.before : INT64_MAX);
+	if (query.cut_at != NULL)
+		*query.cut_at = found.lines.len == (size_t)query.limit ||
+		                                (query.bytes > 0 && found.bytes >= query.bytes)
+		                        ? found.last
+		                        : 0;
 	for (size_t i = 0; i < found.lines.len; i++)
 		strv_take(lines, found.lines.items[query.from_end ? found.lines.len - 1 - i : i]);
 	VEC_FREE(&found.lines);
@@ -287,49 +197,50 @@ bool
 store_last(struct store *store, const char *session, enum event_type type, struct event *event,
            struct message *why)
 {
-	struct gathering found = {0};
-	bool ok = LOCKED(store, run(store, LAST, take_line, &found, why, "ss", session,
-	                            event_type_names[type]));
+	struct store_query last = {.types = EVENT_BIT(type), .limit = 1, .from_end = true};
+	struct strv lines = {0};
+	bool ok = store_lines(store, session, last, &lines, why) &&
+	          (lines.len == 0 || parse(session, lines.items[0], event, why));
 
-	ok = ok && (found.lines.len == 0 || parse(session, found.lines.items[0], event, why));
-	strv_free(&found.lines);
+	strv_free(&lines);
 	return ok;
 }
 
 bool
 store_last_seq(struct store *store, const char *session, int64_t *seq, struct message *why)
 {
-	return LOCKED(store, run(store, LAST_SEQ, take_number, seq, why, "s", session));
+	static const char sql[] = "SELECT max(seq) FROM events WHERE session = ?";
+
+	return sql_run(store, (struct sql){sql, "s", sql_take_number, seq}, why, session);
 }
 
 bool
-store_sessions(struct store *store, struct store_filter filter, session_list *sessions,
+store_messages(struct store *store, const char *dir, int64_t limit, struct strv *lines,
                struct message *why)
 {
-	return LOCKED(store, run(store, SESSIONS, take_session, sessions, why, "ssiii",
-	                         filter.prefix, filter.dir, (int64_t)filter.busy, filter.before,
-	                         filter.limit > 0 ? filter.limit : -1));
-}
+	static const char sql[] =
+		"SELECT body FROM events WHERE length(body) < 65536 AND rowid IN (SELECT events.rowid"
+		" FROM sessions CROSS JOIN events INDEXED BY events_by_type ON session = id"
+		" WHERE dir = ? AND type = 'user' ORDER BY 1 DESC LIMIT ?) ORDER BY rowid";
 
-bool
-store_delete(struct store *store, const char *session, struct message *why)
-{
-	return LOCKED(store, run(store, DELETE, NULL, NULL, why, "s", session));
+	return sql_run(store, (struct sql){sql, "si", sql_take_text, lines}, why, dir, limit);
 }
 
 bool
 store_trust(struct store *store, const char *path, const char *content, struct message *why)
 {
-	return LOCKED(store, run(store, TRUST, NULL, NULL, why, "ss", path, content));
+	return sql_run(store, (struct sql){"REPLACE INTO trust VALUES (?, ?)", .types = "ss"}, why,
+	               path, content);
 }
 
 bool
 store_is_trusted(struct store *store, const char *path, const char *content)
 {
+	static const char sql[] = "SELECT 1 FROM trust WHERE path = ? AND content = ?";
 	struct message ignored = {0};
 	int64_t found = 0;
 
-	LOCKED(store, run(store, TRUSTED, take_number, &found, &ignored, "ss", path, content));
+	sql_run(store, (struct sql){sql, "ss", sql_take_number, &found}, &ignored, path, content);
 	message_free(&ignored);
 	return found != 0;
 }

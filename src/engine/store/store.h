@@ -23,11 +23,13 @@ bool store_append(struct store *store, const char *session, const char *dir,
                   const struct event *events, const struct strv *lines, struct message *why);
 
 struct store_query {
-	uint64_t types; /* EVENT_BIT()s; 0 for all */
-	int64_t after;  /* only events with a greater seq */
-	int64_t limit;  /* 0 for none */
-	size_t bytes;   /* stop once there is this much; 0 for no bound */
-	bool from_end;  /* the limits keep the last events rather than the first */
+	uint64_t types;  /* EVENT_BIT()s; 0 for all */
+	int64_t after;   /* only events with a greater seq */
+	int64_t before;  /* ... and a smaller one; 0 for any */
+	int64_t limit;   /* 0 for none */
+	size_t bytes;    /* stop once there is this much; 0 for no bound */
+	bool from_end;   /* the limits keep the last events rather than the first */
+	int64_t *cut_at; /* if set, gets the seq at which a limit was reached, or 0 */
 };
 
 /* Both add to their list in the order of the log: as stored lines, or parsed. */
@@ -41,18 +43,9 @@ bool store_last(struct store *store, const char *session, enum event_type type, 
                 struct message *why);
 bool store_last_seq(struct store *store, const char *session, int64_t *seq, struct message *why);
 
-struct store_filter {
-	const char *prefix; /* of the id */
-	const char *dir;
-	bool busy;
-	int64_t before; /* last updated before this time */
-	int64_t limit;
-};
-
-/* The most recently used first. */
-bool store_sessions(struct store *store, struct store_filter filter, session_list *sessions,
+/* The latest messages that the user sent in a directory, as lines; not the huge ones. */
+bool store_messages(struct store *store, const char *dir, int64_t limit, struct strv *lines,
                     struct message *why);
-bool store_delete(struct store *store, const char *session, struct message *why);
 
 /* The project configuration that the user has trusted, by its content. */
 bool store_trust(struct store *store, const char *path, const char *content, struct message *why);

@@ -6,11 +6,16 @@
 #include "base/path.h"
 #include "base/sys.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "engine/reaper/reaper.h"
+#include "engine/session.h"
 #include "engine/tools/tool.h"
 
 /* GRACE_MS is between TERM and KILL. DRAIN_MS is for a pipe that a background child holds open. */
 enum { GRACE_MS = 30, DRAIN_MS = 50, CHECK_MS = 5, TIMEOUT_MAX = 86400 };
+
+/* The user is shown the end of the output so far, this often at most. */
+enum { TAIL_MS = 200, TAIL_BYTES = 2000, TAIL_LINES = 5 };
 
 struct arguments {
 	char *command;
@@ -31,6 +36,8 @@ struct child {
 	int output, exit_fd, status;
 	bool exited;
 	struct text_filter filter;
+	struct buf tail;
+	int64_t tail_due; /* 0 unless it has changed */
 };
 
 static const char *
@@ -113,7 +120,29 @@ take_output(struct child *child)
 	else if (got == 0 || errno != EINTR)
 		fd_close(&child->output);
 	clip_add(&child->use->output, buf_str(&plain), plain.len);
+	buf_add(&child->tail, buf_str(&plain), plain.len);
+	buf_splice(&child->tail, 0, child->tail.len - MIN(child->tail.len, TAIL_BYTES), NULL, 0);
+	if (got > 0 && child->tail_due == 0)
+		child->tail_due = sys_tick_ms() + TAIL_MS;
 	buf_free(&plain);
+}
+
+/* With the line that has no end yet, since that is where a progress bar is. */
+static void
+show_tail(struct child *child)
+{
+	struct buf text = {0};
+	size_t start, lines = 0;
+
+	utf8_repair(&text, buf_str(&child->tail), child->tail.len);
+	utf8_repair(&text, buf_str(&child->filter.line), MIN(child->filter.line.len, TAIL_BYTES));
+	buf_trim(&text);
+	for (start = text.len; start > 0; start--)
+		if (text.data[start - 1] == '\n' && ++lines == TAIL_LINES)
+			break;
+	session_show_tail(child->use->session, child->use->id, buf_str(&text) + start);
+	child->tail_due = 0;
+	buf_free(&text);
 }
 
 /* Takes output until the shell exits, or once it has, until the pipe closes. */
@@ -131,7 +160,11 @@ follow(struct child *child, int64_t ms, const struct flag *stop)
 			{.fd = stop != NULL ? stop->fd : -1, .events = POLLIN},
 		};
 
-		poll(waits, COUNT(waits), child->exit_fd >= 0 ? sys_timeout(deadline) : CHECK_MS);
+		int64_t until = child->tail_due != 0 ? MIN(deadline, child->tail_due) : deadline;
+
+		poll(waits, COUNT(waits), child->exit_fd >= 0 ? sys_timeout(until) : CHECK_MS);
+		if (sys_timeout(child->tail_due) == 0)
+			show_tail(child);
 		if (waits[0].revents != 0)
 			take_output(child);
 		if (!child->exited)
@@ -157,6 +190,7 @@ finish(struct child *child)
 	text_filter_finish(&child->filter, &rest);
 	clip_add(&child->use->output, buf_str(&rest), rest.len);
 	buf_free(&rest);
+	buf_free(&child->tail);
 	fd_close(&child->output);
 	fd_close(&child->exit_fd);
 }

@@ -98,3 +98,19 @@ tool_declarations(void)
 	json_object_put(array);
 	return buf_detach(&out);
 }
+
+bool
+tool_run_with(struct tool_use *use, const char *name, const char *value)
+{
+	json_object *object = json_object_new_object();
+	void *arguments = xcalloc(1, use->tool->arguments->size);
+	bool ok;
+
+	json_set_string(object, name, value);
+	ok = record_from_json(use->tool->arguments, arguments, object, &use->error) &&
+	     use->tool->run(use, arguments);
+	record_free(use->tool->arguments, arguments);
+	free(arguments);
+	json_object_put(object);
+	return ok;
+}

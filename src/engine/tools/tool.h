@@ -18,6 +18,7 @@ struct tool_use {
 	const struct flag *stop; /* a tool returns within moments of this */
 	struct reaper *reaper;
 	struct session *session;
+	const char *id; /* under which the user is shown its output so far */
 
 	struct clip output;   /* for the model */
 	struct message error; /* ... as is this, when a tool returns false; it may stay empty */
@@ -52,6 +53,9 @@ bool tool_refuse_unknown(const char *name, struct message *why);
 
 /* All tools as a JSON array of {name, description, parameters}. */
 char *tool_declarations(void);
+
+/* Runs use->tool for the user, with one argument. The permissions are the caller's business. */
+bool tool_run_with(struct tool_use *use, const char *name, const char *value);
 
 /* A path that the model gave, made absolute. */
 char *tool_path(const struct tool_use *use, const char *path);

@@ -66,7 +66,7 @@ descend(struct walk *walk, const char *dir)
 			strv_take(&paths, xasprintf("%s/%s", dir, entry->d_name));
 	closedir(listing);
 	strv_sort(&paths);
-	for (size_t i = 0; i < paths.len && !flag_raised(walk->use->stop); i++) {
+	for (size_t i = 0; i < paths.len && !walk->enough && !flag_raised(walk->use->stop); i++) {
 		if (lstat(paths.items[i], &st) != 0)
 			continue;
 		if (S_ISDIR(st.st_mode))

@@ -16,6 +16,7 @@ struct walk {
 	void (*visit)(struct walk *walk, const char *path, const char *shown);
 	const void *context;
 	size_t found; /* for visit() to count in */
+	bool enough;  /* for visit() to end the walk with */
 
 	/* Private. */
 	struct pattern *filter;

@@ -1,4 +1,4 @@
-#include "engine/config/jsonc.h"
+#include "base/jsonc.h"
 #include "base/text.h"
 
 /* Walks text that json-c has accepted, so it need not look for mistakes. */

@@ -2,8 +2,8 @@
  * JSON that a person wrote. json-c parses it but forgets where things were, and keeps only the last
  * of two equal keys; this adds the lines, and refuses the repeats.
  */
-#ifndef ENGINE_CONFIG_JSONC_H
-#define ENGINE_CONFIG_JSONC_H
+#ifndef BASE_JSONC_H
+#define BASE_JSONC_H
 
 #include "base/json.h"
 #include "base/message.h"

@@ -1,0 +1,101 @@
+#include <wchar.h>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "client/cells.h"
+
+enum { TAB_WIDTH = 4, JOINER = 0x200d, EMOJI_SELECTOR = 0xfe0f };
+
+bool
+cell_is_shown(int32_t cp)
+{
+	return !text_is_control(cp) &&
+	       (cp < 0x80 || wcwidth((wchar_t)cp) >= 0 || cell_is_doubtful(cp));
+}
+
+bool
+cell_is_doubtful(int32_t cp)
+{
+	if (cp < 0x2300 || MB_CUR_MAX == 1)
+		return false;
+	return cp == EMOJI_SELECTOR || (cp >= 0x1f000 && cp < 0x1fb00) ||
+	       (cp < 0x2c00 && wcwidth((wchar_t)cp) == 2);
+}
+
+int
+cell_width(int32_t cp, int column)
+{
+	if (cp == '\t')
+		return TAB_WIDTH - column % TAB_WIDTH;
+	if (cp < 0x80)
+		return text_is_control(cp) ? 2 : 1;
+	if (!cell_is_shown(cp) || cp == EMOJI_SELECTOR) /* which widens the character before it */
+		return 1;
+	return wcwidth((wchar_t)cp) < 0 ? 2 : wcwidth((wchar_t)cp); /* an emoji newer than libc */
+}
+
+int
+text_width(const char *s, size_t len)
+{
+	int width = 0;
+
+	for (size_t at = 0; at < len;) {
+		int32_t cp;
+
+		at += utf8_decode(s + at, len - at, &cp);
+		width += cell_width(cp, width);
+	}
+	return width;
+}
+
+size_t
+text_fit(const char *s, size_t len, int width)
+{
+	size_t at = 0;
+
+	for (int column = 0; at < len;) {
+		int32_t cp;
+		size_t size = utf8_decode(s + at, len - at, &cp);
+
+		if ((column += cell_width(cp, column)) > width)
+			break;
+		at += size;
+	}
+	return at;
+}
+
+/* Wide text breaks anywhere but before closing punctuation, and within an emoji. */
+static bool
+may_break(int32_t previous, int32_t cp)
+{
+	return previous != JOINER && !(cp >= 0x1f3fb && cp <= 0x1f3ff) &&
+	       wcschr(L"，。、；：！？）」』》】”", (wchar_t)cp) == NULL;
+}
+
+size_t
+text_break(const char *s, size_t len, int width, size_t *next)
+{
+	size_t at = 0, chance = 0;
+	bool worded = false;
+	int32_t previous = 0;
+
+	for (int column = 0; at < len && s[at] != '\n';) {
+		int32_t cp;
+		size_t size = utf8_decode(s + at, len - at, &cp);
+		int cells = cell_width(cp, column);
+
+		if (cells == 2 && cp >= 0x80 && worded && may_break(previous, cp))
+			chance = at;
+		if ((column += cells) > width && at > 0 && cells > 0) {
+			*next = cp == ' ' ? at + 1 : chance > 0 ? chance : at;
+			return MIN(*next, at);
+		}
+		at += size;
+		if (cp == ' ' && worded)
+			chance = at;
+		previous = cp;
+		worded |= cp != ' ' && cp != '\t';
+	}
+	*next = at + 1;
+	return at;
+}

@@ -1,0 +1,20 @@
+/*
+ * What a client needs to show a session whose past it has not followed. Each function adds events
+ * to `lines`. For the main thread.
+ */
+#ifndef ENGINE_REPLAY_H
+#define ENGINE_REPLAY_H
+
+#include "engine/session.h"
+
+/* The session's last `limit` events, and all that is open in it. */
+bool replay_locked(struct session *session, int64_t limit, struct strv *lines, struct message *why);
+
+/* The last `limit` events that come before a seq. */
+bool replay_older(struct session *session, int64_t before, int64_t limit, struct strv *lines,
+                  struct message *why);
+
+/* A few notices on what has happened after event `seen`, if anything has. */
+bool replay_recap(struct session *session, int64_t seen, struct strv *lines, struct message *why);
+
+#endif

@@ -1,0 +1,185 @@
+#include "engine/store/search.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "engine/store/shelf.h"
+#include "engine/store/sql.h"
+
+/* A zero-width space. FTS5 takes it for the end of a word. */
+#define BREAK "\u200b"
+
+enum { BATCH = 500, BATCH_BYTES = 4 << 20, WORDS_MAX = 32, EXCERPT_MAX = 200 };
+
+/* Scripts that are written without spaces: Thai to Myanmar, Khmer, kana and the ideographs. */
+static bool
+is_unspaced(int32_t cp)
+{
+	return (cp >= 0xe00 && cp < 0x10a0) || (cp >= 0x1780 && cp < 0x1800) ||
+	       (cp >= 0x2e80 && cp < 0xa000) || (cp >= 0xf900 && cp < 0xfb00) ||
+	       (cp >= 0x20000 && cp < 0x40000);
+}
+
+/* Makes each such character a word, so that a run of them is found as a phrase, however short. */
+static void
+add_segmented(struct buf *out, const char *text)
+{
+	for (size_t len = strlen(text), at = 0, size; at < len; at += size) {
+		int32_t cp;
+
+		size = utf8_decode(text + at, len - at, &cp);
+		if (is_unspaced(cp))
+			buf_addf(out, BREAK "%.*s" BREAK, (int)size, text + at);
+		else
+			buf_add(out, text + at, size);
+	}
+}
+
+static bool
+index_event(struct store *store, const char *session, const struct event *event,
+            struct message *why)
+{
+	static const char place[] = "INSERT OR IGNORE INTO passages (session, seq) VALUES (?, ?)";
+	static const char add[] = "INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)";
+	struct buf text = {0};
+	bool ok;
+
+	add_segmented(&text,
+	              str_or(event->type == EVENT_RESULT ? event->summary : event->text, ""));
+	ok = text.len == 0 ||
+	     (sql_step(store, (struct sql){place, .types = "si"}, why, session, event->seq) &&
+	      (sqlite3_changes(store->db) == 0 || /* another engine was first */
+	       sql_step(store, (struct sql){add, .types = "s"}, why, text.data)));
+	buf_free(&text);
+	return ok;
+}
+
+static bool
+index_batch(struct store *store, const char *session, const event_list *events, int64_t to,
+            struct message *why)
+{
+	static const char note[] = "UPDATE sessions SET indexed_to = ?2 WHERE id = ?1";
+	bool ok = sql_begin(store, false, why);
+
+	VEC_EACH (event, events)
+		ok = ok && index_event(store, session, event, why);
+	ok = ok && sql_step(store, (struct sql){note, .types = "si"}, why, session, to);
+	return sql_end(store, ok, false, why);
+}
+
+static bool
+index_session(struct store *store, const char *session, struct message *why)
+{
+	static const char sql[] = "SELECT indexed_to FROM sessions WHERE id = ?";
+	int64_t last = 0, cut = 0;
+	struct store_query query = {.types = EVENT_BIT(EVENT_USER) | EVENT_BIT(EVENT_REPLY) |
+	                                     EVENT_BIT(EVENT_RESULT),
+	                            .limit = BATCH,
+	                            .bytes = BATCH_BYTES,
+	                            .cut_at = &cut};
+	bool ok =
+		store_last_seq(store, session, &last, why) &&
+		sql_run(store, (struct sql){sql, "s", sql_take_number, &query.after}, why, session);
+
+	while (ok && query.after < last) {
+		event_list events = {0};
+
+		ok = store_events(store, session, query, &events, why);
+		query.after = cut > 0 ? cut : last;
+		ok = ok && index_batch(store, session, &events, query.after, why);
+		record_free_list(&event_schema, &events);
+	}
+	return ok;
+}
+
+static bool
+catch_up(struct store *store, struct message *why)
+{
+	static const char sql[] =
+		"SELECT id FROM sessions"
+		" WHERE indexed_to < (SELECT max(seq) FROM events WHERE session = id)";
+	struct strv behind = {0};
+	bool ok = sql_run(store, (struct sql){sql, NULL, sql_take_text, &behind}, why);
+
+	for (size_t i = 0; ok && i < behind.len; i++)
+		ok = index_session(store, behind.items[i], why);
+	strv_free(&behind);
+	return ok;
+}
+
+/* Every word is quoted, so nothing that the user types is FTS5's syntax. */
+static char *
+as_query(const struct strv *words)
+{
+	struct buf query = {0};
+
+	for (size_t i = 0; i < words->len; i++) {
+		struct buf word = {0};
+
+		add_segmented(&word, words->items[i]);
+		buf_replace(&word, "\"", "\"\"");
+		buf_addf(&query, "\"%s\"* ", buf_str(&word));
+		buf_free(&word);
+	}
+	return buf_detach(&query);
+}
+
+static bool
+take_hit(sqlite3_stmt *row, void *context)
+{
+	struct session_info *session = context;
+	struct buf excerpt = {0};
+
+	session->seq = sqlite3_column_int64(row, 0);
+	buf_adds(&excerpt, (const char *)sqlite3_column_text(row, 1));
+	buf_replace(&excerpt, BREAK, "");
+	session->excerpt = text_summary(buf_str(&excerpt), EXCERPT_MAX);
+	buf_free(&excerpt);
+	return false;
+}
+
+static bool
+has_words(const char *title, const struct strv *words)
+{
+	const char *end;
+
+	for (size_t i = 0; i < words->len; i++)
+		if (utf8_find(title, strlen(title), words->items[i], &end) == NULL)
+			return false;
+	return true;
+}
+
+bool
+store_search(struct store *store, const char *text, int64_t limit, session_list *sessions,
+             struct message *why)
+{
+	static const char holders[] = "SELECT DISTINCT session FROM words CROSS JOIN passages"
+				      " ON id = words.rowid WHERE words MATCH ?";
+	static const char latest[] =
+		"SELECT seq, snippet(words, 0, '', '', '…', 16) FROM words CROSS JOIN passages"
+		" ON id = words.rowid WHERE words MATCH ? AND session = ? ORDER BY words.rowid DESC";
+	struct strv words = {0}, ids = {0};
+	session_list all = {0};
+	char *word, *query;
+	bool ok;
+
+	while (words.len < WORDS_MAX && (word = str_word(&text)) != NULL)
+		strv_take(&words, word);
+	query = as_query(&words);
+	ok = words.len == 0 ||
+	     (catch_up(store, why) && store_sessions(store, (struct store_filter){0}, &all, why) &&
+	      sql_run(store, (struct sql){holders, "s", sql_take_text, &ids}, why, query));
+	VEC_EACH (session, &all) {
+		bool inside = strv_has(&ids, session->id);
+
+		if (!ok || (int64_t)sessions->len >= limit ||
+		    !(inside || has_words(session->title, &words)))
+			continue;
+		ok = !inside || sql_run(store, (struct sql){latest, "ss", take_hit, session}, why,
+		                        query, session->id);
+		record_copy(&session_info_schema, VEC_PUSH(sessions), session);
+	}
+	record_free_list(&session_info_schema, &all);
+	strv_free(&words);
+	strv_free(&ids);
+	free(query);
+	return ok;
+}

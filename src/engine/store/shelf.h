@@ -1,0 +1,38 @@
+/*
+ * What the database keeps about sessions beside their logs: titles, folders, drafts, and how far
+ * the user has read. Any thread may call any function.
+ */
+#ifndef ENGINE_STORE_SHELF_H
+#define ENGINE_STORE_SHELF_H
+
+#include "engine/store/store.h"
+
+struct store_filter {
+	const char *prefix; /* of the id */
+	const char *dir;
+	bool busy;
+	bool current;   /* not archived */
+	int64_t before; /* last updated before this time */
+	int64_t limit;
+};
+
+/* The most recently used first. */
+bool store_sessions(struct store *store, struct store_filter filter, session_list *sessions,
+                    struct message *why);
+
+bool store_rename(struct store *store, const char *session, const char *title, struct message *why);
+bool store_archive(struct store *store, const char *session, bool archived, struct message *why);
+
+/* The caller holds the session. */
+bool store_move(struct store *store, const char *session, const char *dir, struct message *why);
+bool store_delete(struct store *store, const char *session, struct message *why);
+
+/* The seq of the last event that a client has shown. */
+bool store_seen(struct store *store, const char *session, int64_t *seq, struct message *why);
+bool store_set_seen(struct store *store, const char *session, int64_t seq, struct message *why);
+
+/* A draft's owner is a session, or a directory for its next one. *text is new, or NULL. */
+bool store_draft(struct store *store, const char *owner, char **text, struct message *why);
+bool store_set_draft(struct store *store, const char *owner, const char *text, struct message *why);
+
+#endif
