@@ -3,7 +3,7 @@ SUBDIRS = po
 AM_CPPFLAGS = -I$(top_srcdir)/src -include src/autoconf.h \
 	-DSRCDIR='"$(top_srcdir)"' -DPKGDATADIR='"$(pkgdatadir)"' \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DLOCALEDIR='"$(localedir)"' \
-	$(BASE_CFLAGS) $(ENGINE_CFLAGS) $(CURSES_CFLAGS) -DNCURSES_WIDECHAR=1
+	$(BASE_CFLAGS) $(ENGINE_CFLAGS) $(CLIENT_CFLAGS) -DNCLIENT_WIDECHAR=1
 AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wformat=2 \
 	-Wno-format-nonliteral -Wundef -Wvla -Wwrite-strings -Wstrict-prototypes \
 	-Wmissing-prototypes -Wimplicit-fallthrough $(WERROR)
@@ -15,7 +15,7 @@ pkglibexec_PROGRAMS = src/tiller-engine src/tiller-reaper
 noinst_LIBRARIES = src/libbase.a src/libengine.a src/libclient.a
 
 src_tiller_SOURCES = src/client/cli/main.c
-src_tiller_LDADD = src/libclient.a src/libbase.a $(CURSES_LIBS) $(BASE_LIBS) $(LIBINTL)
+src_tiller_LDADD = src/libclient.a src/libbase.a $(CLIENT_LIBS) $(BASE_LIBS) $(LIBINTL)
 
 src_tiller_engine_SOURCES = src/engine/main.c
 src_tiller_engine_LDADD = src/libengine.a src/libbase.a $(ENGINE_LIBS) $(BASE_LIBS)
@@ -119,34 +119,71 @@ src_libclient_a_SOURCES = \
 	src/client/cli/args.c src/client/cli/args.h \
 	src/client/cli/cli.h \
 	src/client/cli/query.c \
+	src/client/cli/relay.c \
 	src/client/cli/remote.c src/client/cli/remote.h \
 	src/client/cli/task.c \
 	src/client/i18n.c src/client/i18n.h \
 	src/client/link.c src/client/link.h \
 	src/client/tui/bars.c \
-	src/client/tui/block.c src/client/tui/block.h \
-	src/client/tui/editor.c src/client/tui/editor.h \
+	src/client/tui/draft.c src/client/tui/draft.h \
 	src/client/tui/focus.c \
 	src/client/tui/frame.c src/client/tui/frame.h \
-	src/client/tui/home.c \
-	src/client/tui/input.c \
-	src/client/tui/keys.c src/client/tui/keys.h \
-	src/client/tui/messages.c \
+	src/client/tui/keymap.c src/client/tui/keymap.h \
 	src/client/tui/mirror.c src/client/tui/mirror.h \
-	src/client/tui/pane.c src/client/tui/pane.h \
-	src/client/tui/plan.c \
-	src/client/tui/question.c \
-	src/client/tui/sessions.c \
-	src/client/tui/sheet.c src/client/tui/sheet.h \
-	src/client/tui/terminal.c src/client/tui/terminal.h \
+	src/client/tui/prefs.c src/client/tui/prefs.h \
+	src/client/tui/react.c src/client/tui/react.h \
+	src/client/tui/term/desktop.c src/client/tui/term/desktop.h \
+	src/client/tui/term/keys.c src/client/tui/term/keys.h \
+	src/client/tui/term/pane.c src/client/tui/term/pane.h \
+	src/client/tui/term/screen.c src/client/tui/term/screen.h \
+	src/client/tui/term/terminal.c src/client/tui/term/terminal.h \
+	src/client/tui/term/theme.c src/client/tui/term/theme.h \
+	src/client/tui/text/editor.c src/client/tui/text/editor.h \
+	src/client/tui/text/galley.c src/client/tui/text/galley.h \
+	src/client/tui/text/glyph.c src/client/tui/text/glyph.h \
+	src/client/tui/text/ink.c src/client/tui/text/ink.h \
+	src/client/tui/text/markdown.c src/client/tui/text/markdown.h \
+	src/client/tui/text/render.c src/client/tui/text/render.h \
+	src/client/tui/text/sheet.c src/client/tui/text/sheet.h \
+	src/client/tui/text/syntax.c src/client/tui/text/syntax.h \
+	src/client/tui/text/table.c src/client/tui/text/table.h \
 	src/client/tui/transcript.c src/client/tui/transcript.h \
 	src/client/tui/tui.c src/client/tui/tui.h \
 	src/client/tui/uplink.c src/client/tui/uplink.h \
 	src/client/tui/view.h \
+	src/client/tui/views/block.c src/client/tui/views/block.h \
+	src/client/tui/views/commands.c src/client/tui/views/commands.h \
+	src/client/tui/views/complete.c src/client/tui/views/complete.h \
+	src/client/tui/views/editing.c \
+	src/client/tui/views/export.c \
+	src/client/tui/views/find.c \
+	src/client/tui/views/history.c src/client/tui/views/history.h \
+	src/client/tui/views/home.c \
+	src/client/tui/views/input.c src/client/tui/views/input.h \
+	src/client/tui/views/menu.c src/client/tui/views/menu.h \
+	src/client/tui/views/messages.c src/client/tui/views/messages.h \
+	src/client/tui/views/palette.c src/client/tui/views/palette.h \
+	src/client/tui/views/picker.c src/client/tui/views/picker.h \
+	src/client/tui/views/plan.c src/client/tui/views/plan.h \
+	src/client/tui/views/question.c src/client/tui/views/question.h \
+	src/client/tui/views/sessions.c src/client/tui/views/sessions.h \
+	src/client/tui/views/switcher.c \
+	src/client/tunnel.c src/client/tunnel.h \
 	src/client/words.c src/client/words.h
 
 promptsdir = $(pkgdatadir)/prompts
 dist_prompts_DATA = data/prompts/system.md
+themesdir = $(pkgdatadir)/themes
+dist_themes_DATA = data/themes/dark.json data/themes/default.json data/themes/light.json \
+	data/themes/mono.json
+syntaxdir = $(pkgdatadir)/syntax
+dist_syntax_DATA = \
+	data/syntax/c.syntax data/syntax/css.syntax data/syntax/diff.syntax \
+	data/syntax/go.syntax data/syntax/html.syntax data/syntax/java.syntax \
+	data/syntax/javascript.syntax data/syntax/json.syntax data/syntax/make.syntax \
+	data/syntax/php.syntax data/syntax/python.syntax data/syntax/ruby.syntax \
+	data/syntax/rust.syntax data/syntax/shell.syntax data/syntax/sql.syntax \
+	data/syntax/toml.syntax data/syntax/yaml.syntax
 demodir = $(pkgdatadir)/demo
 dist_demo_DATA = data/demo/config.json data/demo/script.json
 
@@ -155,7 +192,7 @@ check_PROGRAMS = tests/unit/run
 endif
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
 tests_unit_run_LDADD = src/libclient.a src/libengine.a src/libbase.a $(CMOCKA_LIBS) \
-	$(ENGINE_LIBS) $(BASE_LIBS) $(LIBINTL)
+	$(CLIENT_LIBS) $(ENGINE_LIBS) $(BASE_LIBS) $(LIBINTL)
 tests_unit_run_SOURCES = \
 	tests/unit/buf.c \
 	tests/unit/chat.c \
@@ -207,8 +244,9 @@ tidy: $(TIDIED)
 
 .PHONY: check-interop tidy
 
-EXTRA_DIST = README.md src/README.md contrib/bootstrap $(TESTS) .clang-format .clang-tidy \
-	tests/conftest.py tests/pytest.ini tests/ruff.toml tests/harness tests/e2e tests/interop
+EXTRA_DIST = README.md contrib/screen.png src/README.md contrib/bootstrap $(TESTS) .clang-format .clang-tidy \
+	tests/conftest.py tests/pytest.ini tests/ruff.toml tests/harness tests/e2e tests/interop \
+	tests/bench
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

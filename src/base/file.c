@@ -1,3 +1,4 @@
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -191,4 +192,18 @@ fd_close(int *fd)
 	if (*fd >= 0)
 		close(*fd);
 	*fd = -1;
+}
+
+void
+file_list(const char *dir, const char *suffix, struct strv *paths)
+{
+	DIR *listing = opendir(dir);
+
+	if (listing == NULL)
+		return;
+	for (const struct dirent *entry; (entry = readdir(listing)) != NULL;)
+		if (*entry->d_name != '.' && str_ends(entry->d_name, suffix))
+			strv_take(paths, xasprintf("%s/%s", dir, entry->d_name));
+	closedir(listing);
+	strv_sort(paths);
 }

@@ -1,9 +1,13 @@
 #include "base/jsonc.h"
+#include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
+
+#define FILE_MAX (1 << 20)
 
 /* Walks text that json-c has accepted, so it need not look for mistakes. */
 struct scanner {
-	const char *at;
+	const char *text, *at;
 	int line;
 	struct buf path;
 	struct jsonc *doc;
@@ -54,7 +58,7 @@ scan_value(struct scanner *s, struct message *why)
 	}
 	advance(s, 1);
 	for (skip(s, ","); *s->at != '\0' && *s->at != '}' && *s->at != ']'; skip(s, ",")) {
-		size_t key = object ? scalar_length(s->at) : 0;
+		size_t key = object ? scalar_length(s->at) : 0, mark = s->doc->marks.len;
 
 		buf_separate(&s->path, ".");
 		if (object)
@@ -66,11 +70,13 @@ scan_value(struct scanner *s, struct message *why)
 				return message_set(why, N_("\"%s\" is already set on line %d"),
 				                   buf_str(&s->path), s->doc->marks.items[i].line);
 		*VEC_PUSH(&s->doc->marks) =
-			(struct jsonc_mark){xstrdup(buf_str(&s->path)), s->line};
+			(struct jsonc_mark){xstrdup(buf_str(&s->path)), .line = s->line};
 		advance(s, key);
 		skip(s, ":");
+		s->doc->marks.items[mark].start = (size_t)(s->at - s->text);
 		if (!scan_value(s, why))
 			return false;
+		s->doc->marks.items[mark].end = (size_t)(s->at - s->text);
 		buf_truncate(&s->path, parent);
 	}
 	advance(s, *s->at != '\0');
@@ -80,7 +86,7 @@ scan_value(struct scanner *s, struct message *why)
 bool
 jsonc_parse(struct jsonc *doc, const struct buf *text, int *line, struct message *why)
 {
-	struct scanner s = {.at = buf_str(text), .line = 1, .doc = doc};
+	struct scanner s = {.text = buf_str(text), .at = buf_str(text), .line = 1, .doc = doc};
 	struct json_error error;
 	bool ok;
 
@@ -113,4 +119,83 @@ jsonc_line(const struct jsonc *doc, const char *path)
 		if (str_eq(mark->path, path))
 			return mark->line;
 	return 1;
+}
+
+static bool
+read_object(const char *path, struct buf *text, struct jsonc *doc, struct message *why)
+{
+	int line = 1;
+
+	if (!file_read_text(path, FILE_MAX, text, why))
+		return false;
+	if (jsonc_parse(doc, text, &line, why) &&
+	    (doc->root == NULL || json_object_is_type(doc->root, json_type_object) ||
+	     message_set(why, N_("a JSON object is expected"))))
+		return true;
+	why->where = xasprintf("%s:%d", path, line);
+	return false;
+}
+
+bool
+jsonc_read_members(const char *path, jsonc_member_fn *take, void *context, struct message *why)
+{
+	struct buf text = {0};
+	struct jsonc doc = {0};
+	json_object_iter member;
+	bool ok = read_object(path, &text, &doc, why);
+
+	if (ok && doc.root != NULL)
+		json_object_object_foreachC(doc.root, member)
+		{
+			char *full;
+
+			if ((ok = take(context, member.key, member.val, why)))
+				continue;
+			full = why->where != NULL ? xasprintf("%s.%s", member.key, why->where)
+			                          : xstrdup(member.key);
+			free(why->where);
+			why->where = xasprintf("%s:%d", path, jsonc_line(&doc, full));
+			free(full);
+			break;
+		}
+	jsonc_free(&doc);
+	buf_free(&text);
+	return ok;
+}
+
+static void
+set_member(struct buf *text, const struct jsonc *doc, const char *name, const char *json)
+{
+	struct scanner s = {.at = buf_str(text)};
+	char *member;
+
+	VEC_EACH (mark, &doc->marks)
+		if (strcasecmp(mark->path, name) == 0) {
+			buf_splice(text, mark->start, mark->end - mark->start, json, strlen(json));
+			return;
+		}
+	skip(&s, "");
+	member = xasprintf("\n  \"%s\": %s%s", name, json, doc->marks.len > 0 ? "," : "\n");
+	if (doc->root == NULL)
+		buf_addf(text, "%s{%s}\n", text->len > 0 ? "\n" : "", member);
+	else
+		buf_splice(text, (size_t)(s.at + 1 - text->data), 0, member, strlen(member));
+	free(member);
+}
+
+bool
+jsonc_write_member(const char *path, const char *name, const char *json, struct message *why)
+{
+	struct buf text = {0};
+	struct jsonc doc = {0};
+	bool ok = !path_exists(path) || read_object(path, &text, &doc, why);
+
+	if (ok) {
+		text.max = 0;
+		set_member(&text, &doc, name, json);
+		ok = file_write(path, text.data, text.len, why);
+	}
+	jsonc_free(&doc);
+	buf_free(&text);
+	return ok;
 }

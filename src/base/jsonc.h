@@ -11,6 +11,7 @@
 struct jsonc_mark {
 	char *path;
 	int line;
+	size_t start, end; /* of its value in the text */
 };
 
 struct jsonc {
@@ -24,5 +25,17 @@ void jsonc_free(struct jsonc *doc);
 
 /* The line of a member such as "permissions.deny.2". */
 int jsonc_line(const struct jsonc *doc, const char *path);
+
+/*
+ * Reads a file that holds one object, and hands each member to `take`. A failure gets the file and
+ * the line: the member's, or that of the path below it which `take` has left in why->where.
+ */
+typedef bool jsonc_member_fn(void *context, const char *name, json_object *value,
+                             struct message *why);
+bool jsonc_read_members(const char *path, jsonc_member_fn *take, void *context,
+                        struct message *why);
+
+/* Sets a member of such a file, which may not exist yet, to some JSON. Comments are kept. */
+bool jsonc_write_member(const char *path, const char *name, const char *json, struct message *why);
 
 #endif

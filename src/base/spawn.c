@@ -15,7 +15,8 @@ become(const struct spawn *how, int report)
 	int moved[SPAWN_FDS], error;
 	sigset_t none;
 
-	setsid();
+	if (!how->attached)
+		setsid();
 	if (how->announce != NULL)
 		fd_write_all(*how->announce, &self, sizeof self);
 	sys_default_signals();

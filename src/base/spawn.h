@@ -16,7 +16,8 @@ struct spawn {
 	char *const *env;        /* NULL for our own */
 	const char *dir;         /* NULL for our own */
 	int fds[SPAWN_FDS];      /* become 0 to 3; -1 is /dev/null, or closed for 3 */
-	const int *announce;     /* if set, the child writes its pid here before it runs anything */
+	bool attached; /* it stays in our process group instead, and so can use our terminal */
+	const int *announce; /* if set, the child writes its pid here before it runs anything */
 };
 
 /* Returns the child's pid, or -1 if it could not be started. */

@@ -146,3 +146,14 @@ utf8_find(const char *s, size_t len, const char *needle, const char **end)
 			return at;
 	return NULL;
 }
+
+bool
+utf8_has_words(const char *s, const char *words)
+{
+	bool found = true;
+	const char *end;
+
+	for (char *word; found && (word = str_word(&words)) != NULL; free(word))
+		found = utf8_find(s, strlen(s), word, &end) != NULL;
+	return found;
+}

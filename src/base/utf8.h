@@ -29,4 +29,7 @@ char *utf8_fold(const char *s);
 /* Where needle first occurs in s, in any letter case, and where it ends there; or NULL. */
 const char *utf8_find(const char *s, size_t len, const char *needle, const char **end);
 
+/* Does s have each of the space-separated words somewhere, in any letter case? */
+bool utf8_has_words(const char *s, const char *words);
+
 #endif

@@ -24,12 +24,11 @@ link_send(struct wire *wire, const struct request *request)
 	wire_flush(wire);
 }
 
-void
-link_hello(struct wire *wire)
+struct request
+link_hello(void)
 {
-	link_send(wire, &(struct request){.type = REQUEST_HELLO,
-	                                  .protocol = PROTOCOL_VERSION,
-	                                  .version = VERSION});
+	return (struct request){
+		.type = REQUEST_HELLO, .protocol = PROTOCOL_VERSION, .version = VERSION};
 }
 
 const char *

@@ -14,6 +14,7 @@
 struct intent {
 	const char *session; /* by id */
 	bool latest;         /* or the directory's latest; or else a new one */
+	const char *host;    /* NULL for this one; else paths are that host's */
 	const char *dir;
 	struct strv env;
 	struct options options;
@@ -25,7 +26,7 @@ struct intent {
 bool link_connect(struct wire *wire, const char *socket, struct message *why);
 
 void link_send(struct wire *wire, const struct request *request);
-void link_hello(struct wire *wire);
+struct request link_hello(void);
 
 /*
  * Fills an empty event with the next one that has arrived, and returns its line; or NULL. Events

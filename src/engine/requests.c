@@ -227,11 +227,12 @@ send_input(struct handling *h)
 }
 
 bool
-request_send_sessions(struct server *server, struct client *client, struct store_filter filter,
+request_send_sessions(struct server *server, struct client *client, int64_t limit,
                       struct message *why)
 {
 	struct event event = {.type = EVENT_SESSIONS};
-	bool ok = store_sessions(server->services.store, filter, &event.sessions, why);
+	bool ok = store_sessions(server->services.store, (struct store_filter){.limit = limit},
+	                         &event.sessions, why);
 
 	VEC_EACH (session, &event.sessions)
 		session->unread = session->unread && !server_is_read(server, session->id);
@@ -245,13 +246,10 @@ request_send_sessions(struct server *server, struct client *client, struct store
 static bool
 sessions(struct handling *h)
 {
-	struct store_filter filter = {.current = h->request.current,
-	                              .limit = h->request.limit > 0 ? h->request.limit : INT32_MAX};
-
 	if (h->request.watch)
-		h->client->listing = filter;
+		h->client->list_limit = h->request.limit > 0 ? h->request.limit : INT32_MAX;
 	catalog_recover(&h->server->services);
-	return request_send_sessions(h->server, h->client, filter, &h->error.message);
+	return request_send_sessions(h->server, h->client, h->request.limit, &h->error.message);
 }
 
 static int64_t
@@ -274,12 +272,13 @@ older(struct handling *h)
 static bool
 history(struct handling *h)
 {
-	struct strv lines = {0};
-	bool ok =
-		check_open(h) && store_messages(h->server->services.store, h->client->session->dir,
-	                                        page_size(h), &lines, &h->error.message);
+	struct event past = {.type = EVENT_HISTORY};
+	bool ok = check_open(h) &&
+	          store_messages(h->server->services.store, h->client->session->dir, page_size(h),
+	                         &past.texts, &h->error.message) &&
+	          put(h, &past);
 
-	put_lines(h, &lines);
+	strv_free(&past.texts);
 	return ok;
 }
 

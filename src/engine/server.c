@@ -137,8 +137,8 @@ flush_clients(struct server *server)
 			drop_client(server, i);
 	}
 	VEC_EACH (client, &server->clients)
-		if (server->relist && (*client)->listing.limit > 0) {
-			request_send_sessions(server, *client, (*client)->listing, &ignored);
+		if (server->relist && (*client)->list_limit > 0) {
+			request_send_sessions(server, *client, (*client)->list_limit, &ignored);
 			wire_flush(&(*client)->wire);
 		}
 	server->relist = false;

@@ -14,8 +14,8 @@ struct client {
 	struct session *session; /* the one that it watches, or NULL */
 	bool reads;              /* ... and shows to a person, so that its replies are not unread */
 	int64_t shown;           /* the seq of the last event that it was sent */
-	int64_t noticed; /* ... before its last request: a link can be dead for hours unknown */
-	struct store_filter listing; /* the list that it watches, unless the limit is 0 */
+	int64_t noticed;    /* ... before its last request: a link can be dead for hours unknown */
+	int64_t list_limit; /* of the session list that it watches; 0 if it does not */
 	bool greeted;
 	bool owner; /* it started this private engine, which ends with it */
 };
@@ -53,7 +53,7 @@ bool server_evict(struct server *server, const char *id, bool for_good, struct m
 
 /* requests.c */
 void request_handle(struct server *server, struct client *client, const char *line);
-bool request_send_sessions(struct server *server, struct client *client, struct store_filter filter,
+bool request_send_sessions(struct server *server, struct client *client, int64_t limit,
                            struct message *why);
 
 #endif

@@ -1,11 +1,11 @@
 #include "protocol/event.h"
 
 const char *const event_type_names[] = {
-	"options",  "epoch",  "user",   "deliver",  "delta", "reply",   "approval", "answer",
-	"tool",     "result", "edit",   "step",     "plan",  "state",   "notice",   "later",
-	"withdraw", "aside",  "shell",  "opened",   "setup", "more",    "output",   "files",
-	"commands", "found",  "closed", "sessions", "say",   "confirm", "switch",   "redirect",
-	"bye",      "done",   "error",  NULL,
+	"options",  "epoch",  "user",    "deliver", "delta",    "reply", "approval", "answer",
+	"tool",     "result", "edit",    "step",    "plan",     "state", "notice",   "later",
+	"withdraw", "aside",  "shell",   "opened",  "setup",    "more",  "output",   "files",
+	"commands", "found",  "history", "closed",  "sessions", "say",   "confirm",  "switch",
+	"redirect", "bye",    "done",    "error",   NULL,
 };
 _Static_assert(COUNT(event_type_names) == EVENT_ERROR + 2, "every event has a name");
 _Static_assert(EVENT_ERROR < 64, "every event has a bit");
@@ -78,6 +78,7 @@ static const struct field event_fields[] = {
 	{FIELD(struct event, scripted, FIELD_BOOL)},
 	{FIELD(struct event, partial, FIELD_BOOL)},
 	{FIELD(struct event, files, FIELD_STRINGS)},
+	{FIELD(struct event, texts, FIELD_STRINGS)},
 	{FIELD(struct event, sessions, FIELD_LIST), .of = &session_info_schema},
 	{FIELD(struct event, commands, FIELD_LIST), .of = &command_info_schema},
 };

@@ -38,6 +38,7 @@ enum event_type {
 	EVENT_FILES,    /* text (the query), files, partial (more files match) */
 	EVENT_COMMANDS, /* commands */
 	EVENT_FOUND,    /* sessions, each with an excerpt */
+	EVENT_HISTORY,  /* texts */
 	EVENT_CLOSED,   /* the open session has moved; or, if `session` is not set, was deleted */
 	EVENT_SESSIONS, /* sessions */
 	EVENT_SAY,      /* message, commands, sessions, plan, text (to edit): a command's answer */
@@ -119,7 +120,7 @@ struct event {
 	int64_t window, status;
 	int64_t of; /* the seq of another event */
 	bool scripted, partial;
-	struct strv files;
+	struct strv files, texts;
 	session_list sessions;
 	command_list commands;
 };

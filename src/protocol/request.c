@@ -35,7 +35,6 @@ static const struct field request_fields[] = {
 	{FIELD(struct request, later, FIELD_BOOL)},
 	{FIELD(struct request, files, FIELD_STRINGS)},
 	{FIELD(struct request, watch, FIELD_BOOL)},
-	{FIELD(struct request, current, FIELD_BOOL)},
 };
 const struct schema request_schema = {SCHEMA(struct request, request_fields)};
 

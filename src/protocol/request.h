@@ -14,7 +14,7 @@ enum request_type {
 	REQUEST_HELLO,    /* protocol, version, watch (for the commands): must come first */
 	REQUEST_OPEN,     /* session or latest or neither (a new one); dir, env, options, ... */
 	REQUEST_SEND,     /* text, id, files, later, about, again, yes, session: input */
-	REQUEST_SESSIONS, /* watch, limit, current */
+	REQUEST_SESSIONS, /* watch, limit */
 	REQUEST_PLAN,     /* session or dir */
 	REQUEST_TRACE,    /* session or dir; after, limit */
 	REQUEST_SHUTDOWN,
@@ -22,7 +22,7 @@ enum request_type {
 	REQUEST_DRAFT,   /* text, for a session; without one, for the next new session in dir */
 	REQUEST_FILES,   /* text: a `files` event follows the answer, when it is ready */
 	REQUEST_SEARCH,  /* text */
-	REQUEST_HISTORY, /* limit: the latest `user` events of the open session's directory */
+	REQUEST_HISTORY, /* limit: the latest messages in the open session's directory */
 };
 
 /* The command line's say in a session. All but `bypass` and debug are stored with it. */
@@ -55,8 +55,7 @@ struct request {
 	bool yes;
 	bool later;        /* it is a follow-up */
 	struct strv files; /* to attach, as far as they exist */
-	bool watch;   /* send the list whenever it changes; in REQUEST_OPEN, replies get read */
-	bool current; /* leave out the archived sessions */
+	bool watch; /* send the list whenever it changes; in REQUEST_OPEN, replies get read */
 };
 
 extern const struct schema request_schema, options_schema;

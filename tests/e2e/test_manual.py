@@ -26,9 +26,9 @@ def test_subcommands(world):
 
 
 def test_commands_and_keys(world):
-    screen = world.tui(size=(90, 120))
+    screen = world.tui(size=(90, 200))
     screen.press("F1")
-    commands, keys = screen.wait("In the sessions:").split("Keys, everywhere:")
+    commands, keys = screen.wait("In the sessions:").split("Say what")[0].split("Keys, everywhere:")
     listed = re.findall(r"Ic (/[\w-]+)", " ".join(items(section("tiller.1", "COMMANDS"))))
     assert listed == re.findall(r"^   (/[\w-]+)", commands, re.M)
 
@@ -37,10 +37,42 @@ def test_commands_and_keys(world):
         return sorted(key for term in terms for key in term.split(", "))
 
     def in_manual(text):
-        return sorted(key for item in items(text) for key in re.findall(r"Ic (\S+)", item))
+        return sorted(key for item in items(text) for key in re.findall(r"Ic (?:\\&)?(\S+)", item))
 
     lists = section("tiller.1", "KEYS").split(".Bl ")[1:]
     assert list(map(in_manual, lists)) == list(map(in_help, re.split(r"(?m)^ \w.*:$", keys)))
+
+
+def test_every_action_in_the_manual_can_be_bound(world):
+    keys = section("tiller.1", "KEYS")
+    actions = re.findall(r"^\.Pq Cm (\S+)", keys, re.M)
+    assert len(set(actions)) == len(items(keys))
+    world.write(world.home / "tui.json", {"keys": {action: [] for action in actions}})
+    assert "F1" not in world.tui().wait_status("idle")
+
+
+def test_screen_settings_styles_and_examples(world):
+    text = section("tiller-config.5", "THE SCREEN")
+    world.write(world.home / "tui.json", {"unknown": 1})
+    offered = world.tui(ready=False, size=(250, 9)).wait("[exit 2]")
+    assert (
+        f"known here: {', '.join(re.findall(r'Cm (.+?)(?: |$)', ' '.join(items(text))))}\n"
+        in offered
+    )
+    for theme in (SOURCE / "data/themes").iterdir():
+        styles = re.findall(r'^  "(\w+)"', theme.read_text(), re.M)
+        assert (
+            styles
+            == re.findall(r"[a-z]+(?= [,.])", text[text.index(".Cm plain ,") :])[: len(styles)]
+        )
+        assert len(styles) == 20
+    settings, theme = re.findall(r"\.Bd .*?\n(.*?)\.Ed", text, re.S)
+    world.write(world.home / "tui.json", settings)
+    world.write(world.home / "themes/light.json", theme)
+    screen = world.tui()
+    screen.press("a", "Enter", "b", "M-Enter")
+    screen.wait("Done.")
+    assert world.trace("user")[0]["text"] == "a\nb"
 
 
 def test_settings():

@@ -48,11 +48,16 @@ def test_a_paste_never_submits(world, model):
     screen.paste("/quit\n\tsecond\nthird\n")
     screen.wait("   third\n")
     screen.press("C-c")
-    screen.paste("first\n" + "汉字 " * 300_000 + "\nlast")
-    screen.wait("   last\n")
+    world.write("a", "never attached")
+    huge = "!first @a\n" + "汉字 " * 750_000 + "\nlast"
+    screen.paste(huge)
+    screen.paste("x" * 2000)
+    screen.wait(" › [paste 1: 3 lines][paste 2: 2000 bytes]\n")
+    screen.press("BSpace", "!")
     assert model.requests == []
     screen.press("Enter")
-    assert model.request(0).last == "first\n" + "汉字 " * 300_000 + "\nlast"
+    assert model.request(0).last == huge + "!"
+    screen.wait("more bytes")
 
 
 def test_the_cursor_is_at_the_caret(world):
@@ -85,11 +90,17 @@ def test_a_long_session_opens_at_its_end_and_reaches_back_on_demand(world, model
     world.run("-p", "the beginning")
     screen = world.tui("-c")
     screen.wait("Done.")
-    screen.press("Tab", "Home")
-    first = visible(screen.wait("more below"))[0]
-    assert first > 0
-    until(lambda: screen.press("Home") or "line 0\n" in screen.text())
-    assert "│ › the beginning" in screen.text()
+    screen.press("Tab")
+    seen = set()
+    while "› the beginning\n" not in (text := screen.text()):
+        seen.update(visible(text))
+        screen.press("PPage")
+        screen.wait(lambda now, text=text: visible(now) != visible(text) or screen.press("k"))
+    assert seen | set(visible(text)) == set(range(100))
+    other = world.tui("-c")
+    other.wait("Done.")
+    other.press("Tab", "Home")
+    assert visible(other.wait("▌› the beginning"))[:3] == [0, 1, 2]
 
 
 def test_streaming_writes_little_more_than_the_text(world, model):

@@ -40,9 +40,9 @@ def test_skip_and_reorder_typed_during_the_first_step(model, planning):
         " project › do five things                                                 mock · default · ctx 1.2k",
         "─Sessions─────────────┬────────────────────────────────────────────┬─Plan 0/5───────────────────────",
         " project              │ › do five things                           │ ▶ n1 One",
-        "  ● do five things    │                                            │ ○ n2 Two                 staged",
-        "                      │ ▸ plan  One, Two, Three, Four, Five      ✓ │ ○ n3 Three",
-        "                      │                                            │ ○ n4 Four                staged",
+        "  ● do five things    │                                            │ ○ n2 Two               ⊘ staged",
+        "                      │ ▸ plan  One, Two, Three, Four, Five      ✓ │ ○ n4 Four                staged",
+        "                      │                                            │ ○ n3 Three",
         "                      │ ▶ n1 One                                   │ ○ n5 Five",
         "                      │ Working on it.                             │",
         "                      │ › /skip n2 (staged)                        │ /skip n2",
@@ -72,14 +72,15 @@ def test_the_panel_edits_the_plan_and_keeps_the_draft(world, model, planning):
     planning.wait("/reorder n5 before n3 (staged)")
     planning.press("J")
     planning.wait("/reorder n5 after n3 (staged)")
-    planning.press("k", "Up", "e")
-    planning.wait(" › /edit n3 Three\n")
-    planning.enter(" times")
-    focus(planning, "s skip", 2)
-    planning.press("a")
-    planning.enter("Extra")
-    focus(planning, "s skip", 2)
-    planning.press("j", "j", "j", "x", "Enter")
+    planning.press("Up", "e")
+    planning.type(" times")
+    planning.wait("○ n3 Three times\n")
+    planning.press("Enter", "k", "k", "a")
+    planning.type("Extra")
+    planning.wait(lambda text: re.search(r"n1 One\n.*○ Extra\n.*n2 Two", text))
+    planning.press("Enter")
+    planning.wait(lambda text: re.search(r"n6 Extra +staged", text))
+    planning.press(*["j"] * 5, "x", "Enter")
     planning.wait("/cancel n4 (staged)")
     planning.wait(" › my draft\n")
     planning.gate.open()
@@ -138,10 +139,10 @@ def test_two_sessions_stream_at_once_and_an_approval_out_of_view_waits(world, mo
     screen.type("/new\rbeta\r")
     text = screen.wait(lambda text: "Beta begins" in text and "● beta" in text)
     assert "● alpha" in text and "Alpha begins" not in text
-    focus(screen, "enter switch", 2)
+    focus(screen, "Enter switch", 2)
     screen.press("j", "Enter")
     screen.wait("Alpha begins")
-    focus(screen, "enter switch", 2)
+    focus(screen, "Enter switch", 2)
     screen.press("k", "Enter")
     screen.wait("Beta begins")
     first.open()
@@ -291,7 +292,7 @@ def test_bypass_does_not_spread_to_sessions_that_are_only_visited(world):
     screen.wait("mock · bypass")
     screen.enter(f"/session {other}")
     screen.wait("mock · default")
-    focus(screen, "enter switch", 2)
+    focus(screen, "Enter switch", 2)
     screen.press("n")
     screen.wait("mock · bypass")
 
@@ -358,7 +359,7 @@ def test_cards_open_and_fold(world, model):
     text = screen.wait("Done.")
     assert "▸ thinking" in text and "deep thought" not in text and "tool 42" not in text
     focus(screen, "open or fold", 1)
-    screen.press("Enter")
+    screen.press("k", "Enter")
     assert "deep thought" not in screen.wait("tool 42")
     screen.press("k", "Space")
     screen.wait("deep thought")

@@ -1,4 +1,4 @@
-#include "client/tui/editor.h"
+#include "client/tui/text/editor.h"
 #include "unit.h"
 
 /* The texts have a | where the cursor is. */
@@ -22,7 +22,7 @@ shown(struct editor *editor)
 	char *text;
 
 	editor_insert(editor, BYTES("|"));
-	text = editor_take(editor);
+	text = editor_text(editor);
 	editor_free(editor);
 	return text;
 }

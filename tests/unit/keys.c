@@ -1,4 +1,4 @@
-#include "client/tui/keys.h"
+#include "client/tui/term/keys.h"
 #include "unit.h"
 
 static void
@@ -30,7 +30,7 @@ check(const char *input, const char *expected)
 		for (size_t at = 0; at < len; at += burst)
 			feed(&keys, input + at, MIN(burst, len - at), &out);
 		assert_text(buf_detach(&out), expected);
-		assert_int_equal(keys_patience(&keys), -1);
+		assert_int_equal(keys_patience(&keys, 50), -1);
 		keys_free(&keys);
 	}
 }
@@ -75,7 +75,7 @@ TEST(waiting_settles_a_lone_escape_and_an_endless_paste)
 
 	buf_adds(&keys.pending, "\033");
 	assert_int_equal(keys_next(&keys, false), 0);
-	assert_in_range(keys_patience(&keys), 1, 100);
+	assert_in_range(keys_patience(&keys, 50), 1, 100);
 	assert_int_equal(keys_next(&keys, true), K_ESCAPE);
 	buf_adds(&keys.pending, "\033[200~half");
 	assert_int_equal(keys_next(&keys, false), 0);

@@ -1,4 +1,4 @@
-#include "client/tui/sheet.h"
+#include "client/tui/text/sheet.h"
 #include "base/utf8.h"
 #include "unit.h"
 

@@ -33,6 +33,7 @@ static const struct flag {
          N_("read this configuration file as well")},
 	{"output-format", 0, "FORMAT", AT(format_name), FOR(PRINT),
          N_("with -p: text, json or stream-json")},
+	{"host", 0, "HOST[:DIR]", AT(place), FOR(TUI), N_("work on another host, through ssh")},
 	{"demo", 0, NULL, AT(intent.options.demo), FOR(TUI), N_("take a tour that needs no model")},
 	{"debug", 'd', NULL, AT(intent.options.debug), STARTERS,
          N_("log each request to the model")},
@@ -56,6 +57,7 @@ static const struct {
 	[ACTION_PLAN] = {"plan", "plan", N_("print a session's plan")},
 	[ACTION_TRACE] = {"trace", "trace", N_("print a session's events as JSON")},
 	[ACTION_STOP] = {"stop", "stop", N_("end the background engine")},
+	[ACTION_RELAY] = {"relay", "relay", N_("be the far end of --host")},
 };
 
 void

@@ -14,7 +14,8 @@ enum action {
 	ACTION_SESSIONS,
 	ACTION_PLAN,
 	ACTION_TRACE,
-	ACTION_STOP
+	ACTION_STOP,
+	ACTION_RELAY
 };
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_STREAM_JSON };
 
@@ -22,7 +23,7 @@ struct args {
 	enum action action;
 	struct intent intent;
 	enum format format;
-	char *format_name;
+	char *format_name, *place; /* as --output-format and --host give them */
 	bool print, fresh, wait, yes, json, help, version;
 	char *words; /* the operands, joined; intent.text is the same */
 };

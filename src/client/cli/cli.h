@@ -15,4 +15,7 @@ int cli_plan(const struct args *args);
 int cli_trace(const struct args *args);
 int cli_stop(void);
 
+/* relay.c */
+int cli_relay(const struct args *args);
+
 #endif

@@ -32,11 +32,37 @@ act(const struct args *args)
 		return cli_plan(args);
 	case ACTION_TRACE:
 		return cli_trace(args);
+	case ACTION_RELAY:
+		return cli_relay(args);
 	case ACTION_STOP:
 		return cli_stop();
 	default:
 		return cli_task(args);
 	}
+}
+
+/* HOST[:DIR], as for scp: an IPv6 address is in brackets, which ssh itself does not take. */
+static int
+run_on_host(struct args *args)
+{
+	const char *bracket = strchr(args->place, ']');
+	const char *colon = strchrnul(
+		bracket != NULL && bracket < strchrnul(args->place, '/') ? bracket : args->place,
+		':');
+	struct buf host = {0};
+	int status = EXIT_USAGE;
+
+	buf_add(&host, args->place, (size_t)(colon - args->place));
+	buf_replace(&host, "[", "");
+	buf_replace(&host, "]", "");
+	args->intent.host = host.data;
+	args->intent.dir = colon + (*colon == ':');
+	if (host.len == 0 || *host.data == '-' || str_starts(colon, "://"))
+		words_complainf(N_("--host takes [USER@]HOST[:DIR], not \"%s\""), args->place);
+	else
+		status = tui_run(&args->intent);
+	buf_free(&host);
+	return status;
 }
 
 static int
@@ -90,7 +116,7 @@ main(int argc, char **argv)
 	} else if (args.version) {
 		puts(PACKAGE " " VERSION);
 	} else {
-		status = run(&args);
+		status = args.place != NULL ? run_on_host(&args) : run(&args);
 	}
 	if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS) {
 		words_complainf(N_("cannot write to standard output"));

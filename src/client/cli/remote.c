@@ -54,6 +54,15 @@ await(struct remote *r, char **redirect)
 }
 
 static int
+say_hello(struct remote *r)
+{
+	struct request hello = link_hello();
+
+	link_send(&r->wire, &hello);
+	return await(r, NULL);
+}
+
+static int
 gone(struct remote *r)
 {
 	if (r->stopped)
@@ -70,8 +79,7 @@ greet(struct remote *r, const char *socket)
 
 	for (int i = 0; i < LINK_TRIES && status == GONE; i++) {
 		if (link_connect(&r->wire, socket, &r->error)) {
-			link_hello(&r->wire);
-			status = await(r, NULL);
+			status = say_hello(r);
 		} else if (str_empty(socket)) {
 			return EXIT_FAILURE;
 		}
@@ -88,8 +96,7 @@ remote_start_private(struct remote *r)
 	if (fd < 0)
 		return EXIT_FAILURE;
 	wire_open(&r->wire, fd);
-	link_hello(&r->wire);
-	return (status = await(r, NULL)) == GONE ? gone(r) : status;
+	return (status = say_hello(r)) == GONE ? gone(r) : status;
 }
 
 int

@@ -1,7 +1,7 @@
 /* The header, the status line, and the two rules. */
 #include "base/path.h"
 #include "base/sys.h"
-#include "client/i18n.h"
+
 #include "client/tui/frame.h"
 #include "client/words.h"
 
@@ -12,18 +12,18 @@ add_dot(struct pane *pane)
 }
 
 static void
-draw_header(struct pane *pane, const struct mirror *m)
+draw_header(struct pane *pane, const struct mirror *m, const char *host)
 {
 	const struct event *opened = &m->opened, *setup = &m->setup;
-	const struct session_info *session = mirror_session(m);
 
 	if (opened->session == NULL) {
-		pane_add(pane, STYLE_BOLD, " " PACKAGE);
+		pane_add(pane, STYLE_STRONG, " " PACKAGE);
 		return;
 	}
-	pane_addf(pane, STYLE_BOLD, " %s", path_name(str_or(opened->dir, "")));
+	pane_addf(pane, STYLE_ACCENT, " %s%s", str_or(host, ""), host != NULL ? ":" : "");
+	pane_add(pane, STYLE_STRONG, path_name(str_or(opened->dir, "")));
 	pane_addf(pane, STYLE_PLAIN, " %s %s", glyph(GLYPH_PROMPT),
-	          str_or(session != NULL ? session->title : NULL, _("new session")));
+	          str_or(mirror_title(m), _("new session")));
 	pane_align_right(pane);
 	if (setup->scripted || setup->model == NULL)
 		pane_addf(pane, STYLE_WARN, "  %s",
@@ -31,7 +31,11 @@ draw_header(struct pane *pane, const struct mirror *m)
 	else
 		pane_addf(pane, STYLE_PLAIN, "  %s", setup->model);
 	add_dot(pane);
-	pane_add(pane, str_eq(setup->mode, "bypass") ? STYLE_WARN : STYLE_PLAIN, setup->mode);
+	pane_add(pane,
+	         str_eq(setup->mode, "bypass")    ? STYLE_WARN
+	         : str_eq(setup->mode, "default") ? STYLE_PLAIN
+	                                          : STYLE_ACCENT,
+	         setup->mode);
 	if (m->context_tokens > 0) {
 		add_dot(pane);
 		if (setup->window > 0)
@@ -45,21 +49,6 @@ draw_header(struct pane *pane, const struct mirror *m)
 	pane_add(pane, STYLE_PLAIN, " ");
 }
 
-/* A stretch of rule with a label near its start. */
-static void
-add_rule(struct pane *pane, int width, enum style style, const char *label)
-{
-	size_t len = text_fit(label, strlen(label), MAX(width - 2, 0));
-	const char *rule = glyph(GLYPH_RULE);
-
-	if (width <= 0)
-		return;
-	pane_add(pane, STYLE_DIM, rule);
-	if (len > 0)
-		pane_addf(pane, style, "%.*s", (int)len, label);
-	pane_add_repeated(pane, STYLE_DIM, rule, width - 1 - text_width(label, len));
-}
-
 static void
 draw_rule(struct pane *pane, const struct tui *t, enum glyph tee, const char *const labels[VIEWS])
 {
@@ -67,13 +56,13 @@ draw_rule(struct pane *pane, const struct tui *t, enum glyph tee, const char *co
 
 	for (size_t i = 0; i < COUNT(order); i++) {
 		struct rect rect = t->panes[order[i]].rect;
-		enum style style = tee == GLYPH_TEE_UP    ? STYLE_WARN
-		                   : t->focus == order[i] ? STYLE_ACCENT
-		                                          : STYLE_DIM;
+		enum style style = tee == GLYPH_TEE_UP          ? STYLE_WARN
+		                   : focus_place(t) == order[i] ? STYLE_ACCENT | STYLE_BOLD
+		                                                : STYLE_DIM;
 
 		if (rect.x > 0)
-			pane_add(pane, STYLE_DIM, glyph(tee));
-		add_rule(pane, rect.width, style, str_or(labels[order[i]], ""));
+			pane_add(pane, STYLE_BORDER, glyph(tee));
+		pane_add_rule(pane, rect.width, style, str_or(labels[order[i]], ""));
 	}
 }
 
@@ -89,7 +78,10 @@ draw_top_rule(struct pane *pane, const struct tui *t)
 	draw_rule(pane, t, GLYPH_TEE_DOWN,
 	          (const char *[VIEWS]){[VIEW_SESSIONS] = _("Sessions"),
 	                                [VIEW_MESSAGES] =
-	                                        t->focus == VIEW_MESSAGES ? _("Messages") : NULL,
+	                                        uplink_is_asking(&t->uplink, REQUEST_OLDER)
+	                                                ? _("loading older messages")
+	                                        : focus_place(t) == VIEW_MESSAGES ? _("Messages")
+	                                                                          : NULL,
 	                                [VIEW_PLAN] = progress});
 	free(progress);
 }
@@ -97,14 +89,29 @@ draw_top_rule(struct pane *pane, const struct tui *t)
 static void
 draw_bottom_rule(struct pane *pane, const struct tui *t)
 {
-	const char *below = !t->messages.browsing ? NULL
-	                    : t->messages.showing ? _("more below: PgDn, or Esc to leave it")
-	                                          : _("more below: PgDn");
+	char *key = focus_key_for(t, "global.page-down"), *back = focus_key_for(t, "global.back");
+	char *below = !t->messages.browsing ? NULL
+	              : t->messages.showing
+	                      ? xasprintf(_("more below: %s, or %s to leave it"), key, back)
+	                      : xasprintf(_("more below: %s"), key);
+	struct buf failure = {0};
 
-	if (t->flash != NULL)
-		add_rule(pane, pane->rect.width, STYLE_BOLD, t->flash);
+	if (t->uplink.intent->host != NULL && t->uplink.failure.id != NULL) {
+		buf_adds(&failure,
+		         t->uplink.tunnel.refused ? _("/reconnect logs in again: ") : NULL);
+		i18n_add(&failure, &t->uplink.failure);
+	}
+	if (t->flash != NULL || failure.len > 0)
+		pane_add_rule(pane, pane->rect.width, t->flash != NULL ? STYLE_STRONG : STYLE_BAD,
+		              str_or(t->flash, failure.data));
+	else if (t->panes[VIEW_PICKER].rect.height > 0)
+		pane_add_rule(pane, pane->rect.width, STYLE_PLAIN, "");
 	else
 		draw_rule(pane, t, GLYPH_TEE_UP, (const char *[VIEWS]){[VIEW_MESSAGES] = below});
+	buf_free(&failure);
+	free(below);
+	free(back);
+	free(key);
 }
 
 static void
@@ -124,14 +131,31 @@ add_activity(struct pane *pane, const struct tui *t)
 		         words_session_state(m->state));
 }
 
+/* As many as there is room for. */
 static void
-add_hint(struct pane *pane, const char *hint)
+add_hints(struct pane *pane, const struct tui *t, int room)
 {
+	struct hint hints[HINTS + 2] = {{"global.back", N_("interrupt")}};
+	bool interruptible = mirror_is_working(&t->mirror) && t->focus <= VIEW_QUESTION &&
+	                     !t->messages.showing && !complete_is_open(t) &&
+	                     t->mirror.confirmation.type != EVENT_CONFIRM;
 	struct buf text = {0};
 
-	buf_adds(&text, hint);
-	buf_replace(&text, "·", glyph(GLYPH_DOT));
-	pane_addf(pane, STYLE_DIM, "%s ", buf_str(&text));
+	memcpy(hints + interruptible,
+	       complete_is_open(t) ? completion_hints : views[t->focus]->hints,
+	       sizeof views[0]->hints);
+	for (const struct hint *hint = hints; hint->action != NULL; hint++) {
+		char *key = focus_key_for(t, hint->action);
+		size_t len = text.len;
+
+		if (len > 0)
+			buf_addf(&text, " %s ", glyph(GLYPH_DOT));
+		buf_addf(&text, "%s %s", key, _(hint->word));
+		if (*key == '\0' || (len > 0 && text_width(text.data, text.len) > room))
+			buf_truncate(&text, len);
+		free(key);
+	}
+	pane_addf(pane, STYLE_DIM, "  %s ", buf_str(&text));
 	buf_free(&text);
 }
 
@@ -139,9 +163,7 @@ static void
 draw_status(struct pane *pane, const struct tui *t)
 {
 	const struct plan *plan = &t->mirror.plan;
-	int running = plan_running(plan), waiting = 0;
-	bool interruptible = session_state_is_busy(t->mirror.state) && t->focus <= VIEW_QUESTION &&
-	                     !t->messages.showing;
+	int running = plan_running(plan), waiting = 0, width = pane->rect.width;
 
 	add_activity(pane, t);
 	VEC_EACH (session, &t->mirror.sessions)
@@ -154,23 +176,19 @@ draw_status(struct pane *pane, const struct tui *t)
 		                   (unsigned long)waiting),
 		          waiting);
 	}
-	if (running >= 0) {
+	if (running >= 0 && t->focus <= VIEW_QUESTION) {
 		add_dot(pane);
 		pane_addf(pane, STYLE_PLAIN, "%s %s", plan->steps.items[running].id,
 		          plan->steps.items[running].title);
 	}
 	pane_align_right(pane);
-	pane_add(pane, STYLE_PLAIN, "  ");
-	if (interruptible)
-		add_hint(pane, pane->rect.width >= 100 ? _("esc interrupt ·") : _("esc interrupt"));
-	if (!interruptible || pane->rect.width >= 100)
-		add_hint(pane, _(views[t->focus]->hint));
+	add_hints(pane, t, width - pane_column(pane) - 3);
 }
 
 void
 bars_draw(struct frame *frame, const struct tui *t)
 {
-	draw_header(&frame->bars[BAR_HEADER], &t->mirror);
+	draw_header(&frame->bars[BAR_HEADER], &t->mirror, t->uplink.intent->host);
 	draw_top_rule(&frame->bars[BAR_TOP_RULE], t);
 	draw_bottom_rule(&frame->bars[BAR_BOTTOM_RULE], t);
 	draw_status(&frame->bars[BAR_STATUS], t);

@@ -1,28 +1,60 @@
 /* Which view a key goes to, and the keys that work everywhere. */
 #include "base/sys.h"
 #include "base/utf8.h"
-#include "client/i18n.h"
-#include "client/tui/terminal.h"
+#include "client/tui/term/terminal.h"
 #include "client/tui/view.h"
-#include "client/words.h"
+#include "client/tui/views/palette.h"
 
-const struct view *const views[VIEWS] = {&input_view, &question_view, &messages_view, &plan_view,
-                                         &sessions_view};
+const struct view *const views[VIEWS] = {&input_view, &question_view, &messages_view,
+                                         &plan_view,  &sessions_view, &picker_view};
 
-void
-focus_set(struct tui *t, enum view_id view)
-{
-	if (view != t->focus && views[view]->enter != NULL)
-		views[view]->enter(t);
-	t->focus = view;
-}
+const struct keyset *const keysets[] = {
+	&global_keys,   &input_keys,    &edit_keys, &completion_keys, &picker_keys,
+	&question_keys, &messages_keys, &plan_keys, &sessions_keys,   NULL};
 
 static bool
 can_focus(const struct tui *t, enum view_id view)
 {
-	if (view == VIEW_QUESTION)
-		return mirror_question(&t->mirror) != NULL;
-	return view != VIEW_PLAN || t->mirror.plan.steps.len > 0;
+	return view == VIEW_QUESTION ? mirror_question(&t->mirror) != NULL
+	       : view == VIEW_PICKER ? t->picker.how != NULL
+	                             : view != VIEW_PLAN || t->mirror.plan.steps.len > 0;
+}
+
+enum view_id
+focus_place(const struct tui *t)
+{
+	return t->focus == VIEW_PICKER || t->focus == VIEW_QUESTION ? t->behind : t->focus;
+}
+
+void
+focus_set(struct tui *t, enum view_id view)
+{
+	enum view_id place = focus_place(t);
+
+	if (!can_focus(t, view))
+		view = VIEW_INPUT;
+	if (t->focus == VIEW_PICKER && view != VIEW_PICKER)
+		picker_abandon(t);
+	if (view != t->focus && view != place && views[view]->enter != NULL)
+		views[view]->enter(t);
+	t->behind = place;
+	t->focus = view;
+}
+
+struct editor *
+focus_editor(struct tui *t)
+{
+	return t->focus == VIEW_PICKER ? &t->picker.editor : &t->input.editor;
+}
+
+char *
+focus_key_for(const struct tui *t, const char *action)
+{
+	const struct keyset *set = NULL;
+	const struct binding *binding = keymap_find(keysets, action, &set);
+
+	assert(binding != NULL);
+	return keymap_names(&t->prefs.keymap, set, binding, 1);
 }
 
 static void
@@ -39,33 +71,37 @@ next_view(struct tui *t, UNUSED int unused)
 static bool
 interrupt(struct tui *t)
 {
-	bool busy = session_state_is_busy(t->mirror.state) || !uplink_is_idle(&t->uplink);
+	bool busy = mirror_is_working(&t->mirror) || uplink_is_asking(&t->uplink, REQUEST_SEND);
 
 	if (busy)
-		uplink_send(&t->uplink, &(struct input){.text = "/stop"});
+		uplink_command(&t->uplink, "/stop");
 	return busy;
 }
 
 static void
 escape(struct tui *t, UNUSED int unused)
 {
-	if (t->mirror.confirmation.type == EVENT_CONFIRM)
-		mirror_drop_question(&t->mirror);
+	if (t->focus == VIEW_PICKER)
+		focus_set(t, t->behind);
+	else if (t->mirror.confirmation.type == EVENT_CONFIRM)
+		question_decline(t);
 	else if (t->messages.showing && t->messages.browsing)
 		messages_dismiss(t);
 	else if (t->focus > VIEW_QUESTION)
 		focus_set(t, VIEW_INPUT);
-	else if (!input_cancel_prefill(t))
-		interrupt(t);
+	else if (!input_cancel_prefill(t) && !interrupt(t))
+		messages_follow(t, 0);
 }
 
 static void
 cancel(struct tui *t, UNUSED int unused)
 {
-	if (t->input.editor.sheet.text.len > 0) {
+	if (t->focus == VIEW_PICKER || t->mirror.confirmation.type == EVENT_CONFIRM) {
+		escape(t, 0);
+	} else if (*editor_shown(&t->input.editor) != '\0') {
 		editor_kill_all(&t->input.editor);
 		input_cancel_prefill(t);
-	} else if (!uplink_is_connected(&t->uplink) || t->uplink.session == NULL || !interrupt(t)) {
+	} else if (!uplink_is_connected(&t->uplink) || !interrupt(t)) {
 		t->quitting = true;
 	}
 }
@@ -74,12 +110,18 @@ static void
 toggle_plan(struct tui *t, UNUSED int unused)
 {
 	t->plan_toggled = !t->plan_toggled;
-	if (t->focus == VIEW_PLAN)
+	if (focus_place(t) == VIEW_PLAN)
 		focus_set(t, VIEW_INPUT);
 	if (t->mirror.plan.steps.len == 0) {
 		t->plan_toggled = false;
-		str_set(&t->flash, _("There is no plan. /plan GOAL asks for one."));
+		tui_say(t, _("There is no plan. /plan GOAL asks for one."));
 	}
+}
+
+static void
+next_mode(struct tui *t, UNUSED int unused)
+{
+	uplink_command(&t->uplink, "/permission-mode");
 }
 
 static void
@@ -90,92 +132,127 @@ repaint(struct tui *t, int suspend)
 	t->repaint = true;
 }
 
-static void
-help(struct tui *t, UNUSED int unused)
-{
-	uplink_send(&t->uplink, &(struct input){.text = "/help"});
-}
-
-static const struct binding everywhere[] = {
-	{{K_TAB}, next_view, 0, N_("go to the next pane")},
-	{{K_ESCAPE}, escape, 0, N_("interrupt; in a pane, go back")},
-	{{CONTROL('c')}, cancel, 0, N_("clear, or interrupt, or quit")},
-	{{K_PAGE_UP}, messages_page, -1, N_("scroll the messages up")},
-	{{K_PAGE_DOWN}, messages_page, 1, N_("scroll them down")},
-	{{CONTROL('o')}, messages_toggle_all, 0, N_("open or fold all cards")},
-	{{CONTROL('t')}, toggle_plan, 0, N_("show or hide the plan")},
-	{{CONTROL('l')}, repaint, false, N_("draw the screen again")},
-	{{CONTROL('z')}, repaint, true, N_("suspend")},
-	{{K_F1}, help, 0, N_("show this help")},
-	{{0}, NULL, 0, NULL},
+static const struct binding bindings[] = {
+	{"next-pane", {K_TAB}, next_view, 0, N_("go to the next pane")},
+	{"back", {K_ESCAPE}, escape, 0, N_("interrupt; in a pane, go back")},
+	{"cancel", {CONTROL('c')}, cancel, 0, N_("clear, or interrupt, or quit")},
+	{"palette", {CONTROL('p')}, palette_open, 0, N_("choose among all commands")},
+	{"mode", {K_SHIFT | K_TAB}, next_mode, 0, N_("go to the next permission mode")},
+	{"page-up", {K_PAGE_UP}, messages_page, -1, N_("scroll the messages up")},
+	{"page-down", {K_PAGE_DOWN}, messages_page, 1, N_("scroll the messages down")},
+	{"previous-turn",
+         {K_CTRL | K_UP, K_ALT | K_UP},
+         messages_turn,
+         -1,
+         N_("scroll to your previous message")},
+	{"next-turn",
+         {K_CTRL | K_DOWN, K_ALT | K_DOWN},
+         messages_turn,
+         1,
+         N_("scroll to your next message")},
+	{"cards", {CONTROL('o')}, messages_toggle_all, 0, N_("open or fold all cards")},
+	{"plan", {CONTROL('t')}, toggle_plan, 0, N_("show or hide the plan")},
+	{"new-session", {CONTROL('n')}, sessions_new, 0, N_("start a new session")},
+	{"switch", {K_F1 + 1, CONTROL('x')}, sessions_pick, 0, N_("choose a session")},
+	{"attend",
+         {K_ALT | 'a'},
+         sessions_attend,
+         0,
+         N_("go to a session that needs you or is unread")},
+	{"find", {K_F1 + 2}, find_open, 0, N_("search this session")},
+	{"search", {K_F1 + 3}, sessions_search, 0, N_("search all sessions")},
+	{"redraw", {CONTROL('l')}, repaint, false, N_("draw the screen again")},
+	{"suspend", {CONTROL('z')}, repaint, true, N_("suspend")},
+	{"help", {K_F1}, palette_help, 0, N_("show the help")},
+	{0},
 };
 
-static bool
-try_bindings(struct tui *t, const struct binding *binding, int key)
+const struct keyset global_keys = {"global", N_("Keys, everywhere:"), bindings, true};
+
+static const struct binding *
+binding_for(const struct tui *t, int key)
 {
-	for (; binding->run != NULL; binding++)
-		for (size_t i = 0; i < COUNT(binding->keys); i++)
-			if (binding->keys[i] == key) {
-				binding->run(t, binding->argument);
-				return true;
-			}
-	return false;
+	const struct keyset *sets[COUNT(views[0]->keys) + 3] = {0};
+	const struct binding *binding = NULL;
+	size_t count = 0;
+
+	if (complete_is_open(t))
+		binding =
+			keymap_lookup(&t->prefs.keymap,
+		                      (const struct keyset *const[]){&completion_keys, NULL}, key);
+	for (const struct keyset *const *set = views[t->focus]->keys; *set != NULL; set++)
+		sets[count++] = *set;
+	sets[count] = &global_keys;
+	return binding != NULL ? binding : keymap_lookup(&t->prefs.keymap, sets, key);
 }
 
-void
-focus_handle_key(struct tui *t, int key, const struct buf *paste)
+static void
+use_mouse(struct tui *t, int key, int y, int x)
+{
+	for (enum view_id id = VIEWS; id-- > 0;) {
+		const struct view *view = views[id];
+
+		if (!rect_contains(t->panes[id].rect, y, x))
+			continue;
+		if (key == K_CLICK && id != VIEW_PICKER)
+			focus_set(t, id);
+		if (key == K_CLICK && view->click != NULL)
+			view->click(t, y - t->panes[id].rect.y);
+		else if (key != K_CLICK && view->wheel != NULL)
+			view->wheel(t, key == K_WHEEL_UP ? -1 : 1);
+		return;
+	}
+}
+
+/* Typing is never lost, wherever the focus was. */
+static void
+take_text(struct tui *t, int key, const struct buf *paste)
 {
 	struct buf text = {0};
 
-	str_set(&t->flash, NULL);
-	question_sync(t);
-	question_before_key(t, key);
-	if (!can_focus(t, t->focus))
-		focus_set(t, VIEW_INPUT);
-	if (t->focus == VIEW_INPUT)
-		t->typed_at = sys_tick_ms();
-	if (try_bindings(t, views[t->focus]->bindings, key) || try_bindings(t, everywhere, key))
-		return;
-	/* A terminal cannot tell Alt and a letter from Esc with the letter hard on its heels. */
-	if ((key & K_ALT) && key_is_text(key & ~K_ALT)) {
-		escape(t, 0);
-		key &= ~K_ALT;
-	}
 	if (key == K_PASTE)
 		buf_add(&text, paste->data, paste->len);
 	else if (key_is_text(key))
 		utf8_add(&text, key);
-	if (text.len > 0) { /* typing is never lost, wherever the focus was */
+	if (text.len > 0 && t->focus == VIEW_PICKER) {
+		picker_type(t, text.data);
+	} else if (text.len > 0) {
 		focus_set(t, VIEW_INPUT);
-		t->typed_at = sys_tick_ms();
-		editor_insert(&t->input.editor, text.data, text.len);
+		if (key == K_PASTE)
+			editor_paste(&t->input.editor, text.data);
+		else
+			editor_insert(&t->input.editor, text.data, text.len);
 	}
 	buf_free(&text);
 }
 
-static void
-add_bindings(struct buf *out, const char *title, const struct binding *binding)
-{
-	buf_addf(out, "%s\n", _(title));
-	for (; binding->run != NULL; binding++) {
-		struct buf names = {0};
-
-		for (size_t i = 0; i < COUNT(binding->keys) && binding->keys[i] != 0; i++) {
-			char *name = key_name(binding->keys[i]);
-
-			buf_separate(&names, ", ");
-			buf_adds(&names, name);
-			free(name);
-		}
-		words_help_line(out, buf_str(&names), binding->help);
-		buf_free(&names);
-	}
-}
-
 void
-focus_add_help(struct buf *out)
+focus_handle_key(struct tui *t, int key, const struct keys *keys)
 {
-	add_bindings(out, N_("Keys, everywhere:"), everywhere);
-	for (int view = 0; view < VIEWS; view++)
-		add_bindings(out, views[view]->title, views[view]->bindings);
+	const struct binding *binding;
+
+	str_set(&t->flash, NULL);
+	t->messages.quest = NULL;
+	t->key = key;
+	question_sync(t);
+	question_before_key(t, key);
+	focus_set(t, t->focus);
+	if (key >= K_CLICK && key <= K_WHEEL_DOWN) {
+		use_mouse(t, key, keys->y, keys->x);
+	} else if ((binding = binding_for(t, key)) != NULL) {
+		binding->run(t, binding->argument);
+	} else {
+		/* A terminal cannot tell Alt and a letter from Esc with the letter hard on its
+		 * heels. */
+		if ((key & K_ALT) && key_is_text(key & ~K_ALT)) {
+			escape(t, 0);
+			key &= ~K_ALT;
+		}
+		take_text(t, key, &keys->paste);
+	}
+	if (t->focus == VIEW_INPUT)
+		t->typed_at = sys_tick_ms();
+	picker_update(t);
+	complete_update(t);
+	draft_touch(t);
 }

@@ -1,5 +1,6 @@
 #include "client/tui/frame.h"
-#include "client/tui/terminal.h"
+#include "client/tui/term/screen.h"
+#include "client/tui/term/terminal.h"
 
 /* Below WIDE columns the side panes show only when asked for. */
 enum { WIDE = 100, MESSAGES_MIN = 30, INPUT_ROWS_MAX = 10, BIG_CHANGE_ROWS = 4 };
@@ -23,9 +24,9 @@ static void
 place_sides(struct layout *layout, const struct tui *t, struct rect body)
 {
 	bool wide = body.width >= WIDE;
-	bool sessions = wide || t->focus == VIEW_SESSIONS;
-	bool plan = t->focus == VIEW_PLAN || (t->mirror.plan.steps.len > 0 &&
-	                                      wide != t->plan_toggled && (wide || !sessions));
+	bool sessions = wide || focus_place(t) == VIEW_SESSIONS;
+	bool plan = focus_place(t) == VIEW_PLAN || (t->mirror.plan.steps.len > 0 &&
+	                                            wide != t->plan_toggled && (wide || !sessions));
 	int left = sessions ? clamp(body.width / 6, wide ? 22 : 30, 32) : 0,
 	    right = plan ? clamp(body.width / 4, 32, 48) : 0;
 	int middle = body.width - left - right - sessions - plan;
@@ -48,13 +49,15 @@ lay_out(struct tui *t, int rows, int columns)
 	int question = take(&left, MIN(question_height(t, columns), MAX(rows * 3 / 5, 3))),
 	    body = take(&left, 1);
 	int bottom = take(&left, rows >= 8), top = take(&left, rows >= 10),
-	    header = take(&left, rows >= 10), y = 0;
+	    header = take(&left, rows >= 10), y = 0, band;
 
 	input += take(&left, MIN(input_height(t, columns), MIN(INPUT_ROWS_MAX, rows / 3)) - 1);
 	body += left;
 	layout.bars[BAR_HEADER] = (struct rect){y, 0, header, columns};
 	layout.bars[BAR_TOP_RULE] = (struct rect){y += header, 0, top, columns};
 	place_sides(&layout, t, (struct rect){y += top, 0, body, columns});
+	band = MIN(picker_height(t), body);
+	layout.views[VIEW_PICKER] = (struct rect){y + body - band, 0, band, columns};
 	layout.bars[BAR_BOTTOM_RULE] = (struct rect){y += body, 0, bottom, columns};
 	layout.views[VIEW_QUESTION] = (struct rect){y += bottom, 0, question, columns};
 	layout.views[VIEW_INPUT] = (struct rect){y += question, 0, input, columns};
@@ -62,22 +65,27 @@ lay_out(struct tui *t, int rows, int columns)
 	return layout;
 }
 
+/* The picker lies over the foot of the panes, since to shrink them would move all that they show.
+ */
 static void
 adopt(struct frame *frame, struct tui *t, const struct layout *layout)
 {
 	struct rect middle = layout->views[VIEW_MESSAGES];
 
+	int covered = layout->views[VIEW_PICKER].height;
+
 	frame->layout = *layout;
-	terminal_clear(t->repaint);
+	screen_clear(t->repaint);
 	t->repaint = false;
 	for (int i = 0; i < VIEWS; i++)
-		pane_place(&t->panes[i], layout->views[i]);
+		pane_place(&t->panes[i], layout->views[i],
+		           i >= VIEW_MESSAGES && i <= VIEW_SESSIONS ? covered : 0);
 	for (int i = 0; i < BARS; i++)
-		pane_place(&frame->bars[i], layout->bars[i]);
+		pane_place(&frame->bars[i], layout->bars[i], 0);
 	if (middle.x > 0)
-		pane_draw_bar(middle.y, middle.x - 1, middle.height);
-	if (middle.x + middle.width < frame->columns)
-		pane_draw_bar(middle.y, middle.x + middle.width, middle.height);
+		pane_draw_bar(middle.y, middle.x - 1, middle.height - covered);
+	if (middle.width > 0 && middle.x + middle.width < frame->columns)
+		pane_draw_bar(middle.y, middle.x + middle.width, middle.height - covered);
 }
 
 /* Returns how many rows changed. */
@@ -115,8 +123,8 @@ frame_draw(struct frame *frame, struct tui *t, enum staleness stale)
 {
 	int changed = stale == STALE_ALL ? draw_all(frame, t) : draw_view(t, VIEW_MESSAGES);
 
-	terminal_show(t->input.cursor_y, t->input.cursor_x, t->focus == VIEW_INPUT,
-	              frame->can_sync && changed >= BIG_CHANGE_ROWS);
+	screen_show(t->cursor_y, t->cursor_x, t->focus == VIEW_INPUT || t->focus == VIEW_PICKER,
+	            frame->can_sync && changed >= BIG_CHANGE_ROWS);
 }
 
 void

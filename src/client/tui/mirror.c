@@ -26,12 +26,26 @@ mirror_drop_question(struct mirror *m)
 }
 
 const struct session_info *
-mirror_session(const struct mirror *m)
+mirror_find(const struct mirror *m, const char *id)
 {
 	VEC_EACH (session, &m->sessions)
-		if (str_eq(session->id, m->opened.session))
+		if (str_eq(session->id, id))
 			return session;
 	return NULL;
+}
+
+const char *
+mirror_title(const struct mirror *m)
+{
+	const struct session_info *listed = mirror_find(m, m->opened.session);
+
+	return str_or(listed != NULL ? listed->title : m->opened.name, NULL);
+}
+
+bool
+mirror_is_working(const struct mirror *m)
+{
+	return session_state_is_busy(m->state) || m->transcript.shell;
 }
 
 static void
@@ -40,11 +54,12 @@ forget_session(struct mirror *m)
 	record_free(&event_schema, &m->opened);
 	record_free(&event_schema, &m->setup);
 	record_free(&plan_schema, &m->plan);
-	transcript_clear(&m->transcript);
+	transcript_free(&m->transcript);
+	transcript_free(&m->page);
 	set_question(m, &m->approval, NULL);
 	set_question(m, &m->confirmation, NULL);
 	m->context_tokens = 0;
-	m->stored = m->partial = false;
+	m->stored = false;
 }
 
 static void
@@ -78,8 +93,9 @@ mirror_apply(struct mirror *m, const struct event *event)
 	case EVENT_OPENED:
 		forget_session(m);
 		record_copy(&event_schema, &m->opened, event);
-		m->since = sys_tick_ms();
+		m->since = sys_tick_ms() - event->ms;
 		m->state = event->state;
+		m->stored = event->name != NULL;
 		break;
 	case EVENT_SETUP:
 		record_free(&event_schema, &m->setup);
@@ -88,8 +104,12 @@ mirror_apply(struct mirror *m, const struct event *event)
 	case EVENT_STATE:
 		set_state(m, event->state);
 		break;
-	case EVENT_MORE:
-		m->partial = true;
+	case EVENT_CLOSED:
+		m->stored = event->session != NULL;
+		return;
+	case EVENT_COMMANDS:
+		record_free(&event_schema, &m->commands);
+		record_copy(&event_schema, &m->commands, event);
 		break;
 	case EVENT_SESSIONS:
 		group_sessions(m, &event->sessions);
@@ -111,7 +131,7 @@ mirror_apply(struct mirror *m, const struct event *event)
 	default:
 		break;
 	}
-	m->stored |= event->seq > 0 || mirror_session(m) != NULL;
+	m->stored |= event->seq > 0;
 	transcript_apply(&m->transcript, event);
 }
 
@@ -119,5 +139,6 @@ void
 mirror_free(struct mirror *m)
 {
 	forget_session(m);
+	record_free(&event_schema, &m->commands);
 	record_free_list(&session_info_schema, &m->sessions);
 }

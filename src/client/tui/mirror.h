@@ -12,13 +12,14 @@ struct mirror {
 	enum session_state state;
 	int64_t since; /* when it began to work */
 	int64_t context_tokens;
-	bool stored;  /* it has an event in the log, so it can be opened again */
-	bool partial; /* there is more before the transcript's start */
+	bool stored; /* it has an event in the log, so it can be opened again */
 	struct transcript transcript;
+	struct transcript page; /* an older one, while it arrives */
 	struct plan plan;
 	struct event approval, confirmation; /* empty unless they wait for an answer */
 	unsigned questions;                  /* goes up whenever mirror_question() changes */
 	session_list sessions;               /* by project, the latest first */
+	struct event commands;               /* the engine's */
 };
 
 void mirror_apply(struct mirror *mirror, const struct event *event);
@@ -28,7 +29,13 @@ void mirror_free(struct mirror *mirror);
 const struct event *mirror_question(const struct mirror *mirror);
 void mirror_drop_question(struct mirror *mirror);
 
-/* The open session's row in `sessions`, or NULL. */
-const struct session_info *mirror_session(const struct mirror *mirror);
+/* A session's row in `sessions`, or NULL. */
+const struct session_info *mirror_find(const struct mirror *mirror, const char *id);
+
+/* The open session's; NULL if it has none yet. */
+const char *mirror_title(const struct mirror *mirror);
+
+/* Is there anything that /stop would stop? */
+bool mirror_is_working(const struct mirror *mirror);
 
 #endif

@@ -1,4 +1,5 @@
 #include "client/tui/transcript.h"
+#include "base/sys.h"
 #include "client/i18n.h"
 
 /* Blocks that are still going on are near the end, so a search need not go further back. */
@@ -7,29 +8,80 @@
 /* A diff this short is worth seeing without being asked for. */
 #define OPEN_DIFF_MAX 12
 
+/* At twice either of these, the transcript is trimmed back to it. */
+enum { KEPT_BLOCKS = 500, KEPT_BYTES = 2 << 20 };
+
+static void
+set_text(struct block *block, const char *text)
+{
+	struct buf fresh = {0};
+
+	buf_adds(&fresh, text);
+	buf_trim(&fresh);
+	if (!str_eq(buf_str(&fresh), buf_str(&block->text)))
+		galley_free(&block->galley);
+	buf_free(&block->text);
+	block->text = fresh;
+}
+
+static struct block *
+insert(struct transcript *t, size_t at, enum block_kind kind, const char *text)
+{
+	struct block *block;
+
+	for (int i = 0; i < MARKS; i++)
+		t->marks[i] += t->marks[i] >= at && t->marks[i] < t->blocks.len;
+	block = VEC_INSERT(&t->blocks, at);
+	block->kind = kind;
+	block->seq = t->seq;
+	block->began = sys_now_ms();
+	block->expanded = t->expand_all && block_is_card(block);
+	set_text(block, text);
+	return block;
+}
+
 static struct block *
 add(struct transcript *t, enum block_kind kind, const char *text)
 {
-	size_t at = t->blocks.len - (kind == BLOCK_USER ? 0 : t->queued);
-	struct block *block;
+	size_t at = t->blocks.len - t->queued;
 
 	/* In a replay, a reply comes after the edits that were made while it streamed. */
 	while ((kind == BLOCK_TEXT || kind == BLOCK_THINKING) && at > 0 &&
 	       t->blocks.items[at - 1].outcome == OUTCOME_STAGED)
 		at--;
-	block = VEC_INSERT(&t->blocks, at);
-
-	block->kind = kind;
-	block->expanded = t->expand_all;
-	t->queued += kind == BLOCK_USER;
-	sheet_set(&block->body, text);
-	return block;
+	return insert(t, at, kind, text);
 }
 
 void
 transcript_add(struct transcript *t, enum block_kind kind, const char *text)
 {
 	add(t, kind, text);
+}
+
+static void
+block_free(struct block *block)
+{
+	buf_free(&block->text);
+	galley_free(&block->galley);
+	free(block->id);
+	free(block->name);
+	free(block->summary);
+}
+
+static void
+drop(struct transcript *t, size_t at)
+{
+	t->queued -= at >= t->blocks.len - t->queued;
+	for (int i = 0; i < MARKS; i++)
+		t->marks[i] -= t->marks[i] > at;
+	block_free(&t->blocks.items[at]);
+	VEC_REMOVE(&t->blocks, at);
+}
+
+static bool
+is_open(const struct block *block)
+{
+	return block->outcome == OUTCOME_NONE || block->outcome == OUTCOME_STAGED;
 }
 
 /* The latest block of a kind that has not come to its end, or else a new one. */
@@ -40,22 +92,76 @@ open_block(struct transcript *t, enum block_kind kind, const char *id)
 
 	for (size_t i = t->blocks.len; i-- > 0 && t->blocks.len - i < SEARCH_MAX;) {
 		block = &t->blocks.items[i];
-		if (block->kind == kind && str_eq(block->id, id) &&
-		    (block->outcome == OUTCOME_NONE || block->outcome == OUTCOME_STAGED))
+		if (block->kind == kind && str_eq(block->id, id) && is_open(block)) {
+			block->seq = t->seq;
 			return block;
+		}
 	}
 	block = add(t, kind, NULL);
 	block->id = xstrdup(id);
 	return block;
 }
 
-static void
-block_free(struct block *block)
+/* The index of the queued message with that seq, or the number of blocks. */
+static size_t
+find_queued(const struct transcript *t, int64_t seq)
 {
-	sheet_free(&block->body);
-	free(block->id);
-	free(block->name);
-	free(block->summary);
+	size_t at = t->blocks.len - t->queued;
+
+	while (at < t->blocks.len && t->blocks.items[at].seq != seq)
+		at++;
+	return at;
+}
+
+/* Follow-ups are last in the queue. */
+static size_t
+first_follow_up(const struct transcript *t)
+{
+	size_t at = t->blocks.len;
+
+	while (at > t->blocks.len - t->queued && t->blocks.items[at - 1].later)
+		at--;
+	return at;
+}
+
+static void
+apply_message(struct transcript *t, const struct event *event)
+{
+	bool later = event->type == EVENT_LATER;
+	struct block *block;
+
+	if (find_queued(t, event->seq) < t->blocks.len)
+		return;
+	block = insert(t, later ? t->blocks.len : first_follow_up(t), BLOCK_USER, event->text);
+	block->seq = event->seq;
+	block->later = later;
+	block->summary = event->files.len > 0 ? strv_join(&event->files, 0, ", ") : NULL;
+	t->queued++;
+}
+
+static void
+apply_withdrawal(struct transcript *t, int64_t seq)
+{
+	if (find_queued(t, seq) < t->blocks.len)
+		drop(t, find_queued(t, seq));
+	else
+		*VEC_PUSH(&t->withdrawn) = seq;
+}
+
+static void
+apply_delta(struct transcript *t, const struct event *event)
+{
+	t->streaming = true;
+	if (event->thinking != NULL) {
+		struct block *block = open_block(t, BLOCK_THINKING, NULL);
+
+		buf_adds(&block->text,
+		         event->thinking +
+		                 (block->text.len == 0 ? strspn(event->thinking, "\n") : 0));
+		block->ms = sys_now_ms() - block->began;
+	}
+	if (event->text != NULL)
+		buf_adds(&open_block(t, BLOCK_TEXT, NULL)->text, event->text);
 }
 
 /* The reply has the last word: what streamed as text may have turned out to be thinking. */
@@ -66,11 +172,10 @@ close_stream(struct transcript *t, enum block_kind kind, const char *text,
 	struct block *block = open_block(t, kind, NULL);
 
 	if (str_blank(text)) {
-		block_free(block);
-		VEC_REMOVE(&t->blocks, (size_t)(block - t->blocks.items));
+		drop(t, (size_t)(block - t->blocks.items));
 		return;
 	}
-	sheet_set(&block->body, text);
+	set_text(block, text + strspn(text, "\n"));
 	block->outcome = reply->outcome;
 	block->ms = reply->ms;
 }
@@ -93,15 +198,18 @@ apply_call(struct transcript *t, const struct event *event)
 	str_set(&block->name, str_or(event->name, ""));
 	str_set(&block->summary, str_or(event->summary, ""));
 	block->waiting = event->type == EVENT_APPROVAL;
-	if (event->type != EVENT_RESULT)
-		return;
+	block->began = event->time - t->skew;
 	block->outcome = event->outcome;
 	block->ms = event->ms;
 	block->added = event->added;
 	block->removed = event->removed;
-	block->diff = event->detail != NULL;
-	block->expanded |= block->diff && event->added + event->removed <= OPEN_DIFF_MAX;
-	sheet_set(&block->body, block->diff ? event->detail : event->text);
+	block->diff = event->type == EVENT_RESULT && event->detail != NULL;
+	block->expanded |= event->type == EVENT_SHELL ||
+	                   (block->diff && event->added + event->removed <= OPEN_DIFF_MAX);
+	if (event->type == EVENT_SHELL)
+		t->shell = event->outcome == OUTCOME_NONE;
+	if (event->outcome != OUTCOME_NONE)
+		set_text(block, block->diff ? event->detail : event->text);
 }
 
 static void
@@ -116,8 +224,19 @@ apply_edit(struct transcript *t, const struct event *event, const char *reason)
 	                                                        : reason);
 
 	str_set(&block->id, event->text);
-	sheet_set(&block->body, text);
+	set_text(block, text);
 	block->outcome = event->outcome;
+	free(text);
+}
+
+static void
+apply_step(struct transcript *t, const struct event *event)
+{
+	char *text = xasprintf("%s %s", str_or(event->id, ""), str_or(event->text, ""));
+	struct block *block = add(t, BLOCK_STEP, text);
+
+	block->id = xstrdup(event->id);
+	block->name = xstrdup(event->text);
 	free(text);
 }
 
@@ -127,19 +246,26 @@ transcript_apply(struct transcript *t, const struct event *event)
 	struct buf text = {0};
 
 	i18n_add(&text, &event->message);
+	t->seq = MAX(t->seq, event->seq);
 	switch (event->type) {
+	case EVENT_OPENED:
+		t->skew = event->time - sys_now_ms();
+		break;
+	case EVENT_MORE:
+		t->floor = event->of;
+		break;
 	case EVENT_USER:
-		add(t, BLOCK_USER, event->text);
+	case EVENT_LATER:
+		apply_message(t, event);
+		break;
+	case EVENT_WITHDRAW:
+		apply_withdrawal(t, event->of);
 		break;
 	case EVENT_DELIVER:
-		t->queued = 0;
+		t->queued = t->blocks.len - first_follow_up(t);
 		break;
 	case EVENT_DELTA:
-		t->streaming = true;
-		if (event->thinking != NULL)
-			buf_adds(&open_block(t, BLOCK_THINKING, NULL)->body.text, event->thinking);
-		if (event->text != NULL)
-			buf_adds(&open_block(t, BLOCK_TEXT, NULL)->body.text, event->text);
+		apply_delta(t, event);
 		break;
 	case EVENT_REPLY:
 		apply_reply(t, event);
@@ -147,18 +273,25 @@ transcript_apply(struct transcript *t, const struct event *event)
 	case EVENT_APPROVAL:
 	case EVENT_TOOL:
 	case EVENT_RESULT:
+	case EVENT_SHELL:
 		apply_call(t, event);
 		break;
+	case EVENT_OUTPUT:
+		set_text(open_block(t, BLOCK_TOOL, event->id), event->text);
+		break;
 	case EVENT_STEP:
-		buf_addf(&text, "%s %s", str_or(event->id, ""), str_or(event->text, ""));
 		if (str_index(step_state_names, event->step_state) == STEP_IN_PROGRESS)
-			add(t, BLOCK_STEP, text.data);
+			apply_step(t, event);
 		break;
 	case EVENT_EDIT:
 		apply_edit(t, event, buf_str(&text));
 		break;
 	case EVENT_NOTICE:
-		add(t, event->outcome == OUTCOME_FAILED ? BLOCK_ERROR : BLOCK_NOTE, text.data);
+		add(t,
+		    event->outcome == OUTCOME_FAILED ? BLOCK_ERROR
+		    : event->outcome == OUTCOME_OK   ? BLOCK_RECAP
+		                                     : BLOCK_NOTE,
+		    text.data);
 		break;
 	default:
 		break;
@@ -166,21 +299,86 @@ transcript_apply(struct transcript *t, const struct event *event)
 	buf_free(&text);
 }
 
+/* Did a later page end this block's story, and so show it already, or rightly not? */
+static bool
+is_superseded(const struct transcript *t, const struct block *block)
+{
+	if (block->kind != BLOCK_USER)
+		return (block->kind == BLOCK_TOOL || block->kind == BLOCK_EDIT) && is_open(block);
+	VEC_EACH (seq, &t->withdrawn)
+		if (*seq == block->seq)
+			return true;
+	VEC_EACH (other, &t->blocks)
+		if (other->kind == BLOCK_USER && other->seq == block->seq)
+			return true;
+	return false;
+}
+
+void
+transcript_prepend(struct transcript *t, struct transcript *page)
+{
+	size_t added;
+
+	for (size_t i = page->blocks.len; i-- > 0;)
+		if (is_superseded(t, &page->blocks.items[i]))
+			drop(page, i);
+	added = page->blocks.len;
+	VEC_EACH (block, &t->blocks)
+		*VEC_PUSH(&page->blocks) = *block;
+	VEC_FREE(&t->blocks);
+	t->blocks = page->blocks;
+	for (int i = 0; i < MARKS; i++)
+		t->marks[i] += added;
+	VEC_EACH (seq, &page->withdrawn)
+		*VEC_PUSH(&t->withdrawn) = *seq;
+	t->floor = page->floor;
+	VEC_FREE(&page->withdrawn);
+	*page = (struct transcript){0};
+}
+
+void
+transcript_trim(struct transcript *t)
+{
+	size_t bytes = 0, cut = 0, count = 0;
+	int64_t floor = INT64_MAX;
+
+	for (size_t i = t->blocks.len; i-- > 0;) {
+		bytes += t->blocks.items[i].text.len;
+		if (i >= t->marks[MARK_TOP] ||
+		    (bytes <= KEPT_BYTES && t->blocks.len - i <= KEPT_BLOCKS))
+			cut = i;
+	}
+	if (bytes / 2 <= KEPT_BYTES && t->blocks.len / 2 <= KEPT_BLOCKS)
+		return;
+	/* Blocks are not quite in the order of their events, and a page will bring all below this.
+	 */
+	for (size_t i = cut; i < t->blocks.len - t->queued; i++)
+		floor = MIN(floor, t->blocks.items[i].seq);
+	while (count < cut && t->blocks.items[count].seq < floor)
+		count++;
+	if (count == 0 || floor == INT64_MAX)
+		return;
+	for (size_t i = cut; i-- > 0;)
+		if (t->blocks.items[i].seq < floor)
+			drop(t, i);
+	t->floor = floor;
+}
+
 void
 transcript_remove_answers(struct transcript *t)
 {
 	for (size_t i = t->blocks.len; i-- > 0;)
-		if (t->blocks.items[i].kind == BLOCK_ANSWER) {
-			block_free(&t->blocks.items[i]);
-			VEC_REMOVE(&t->blocks, i);
-		}
+		if (t->blocks.items[i].kind == BLOCK_ANSWER)
+			drop(t, i);
 }
 
 void
-transcript_clear(struct transcript *t)
+transcript_free(struct transcript *t)
 {
 	VEC_EACH (block, &t->blocks)
 		block_free(block);
 	VEC_FREE(&t->blocks);
+	VEC_FREE(&t->withdrawn);
+	syntaxes_free(&t->syntaxes);
 	*t = (struct transcript){.expand_all = t->expand_all};
 }

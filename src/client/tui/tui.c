@@ -1,117 +1,40 @@
-/* The interface's main loop, and what it does with each event beyond mirroring it. */
+/* The interface's main loop. */
 #include "client/tui/tui.h"
 #include "base/signals.h"
 #include "base/sys.h"
-#include "client/i18n.h"
-#include "client/tui/frame.h"
-#include "client/tui/terminal.h"
+#include "client/tui/react.h"
+#include "client/tui/term/screen.h"
+#include "client/tui/term/terminal.h"
 #include "client/words.h"
 
-/* FRAME_MS caps the frame rate, though never for a key. LEAVE_MS is for input still on its way. */
-enum { FRAME_MS = 5, LEAVE_MS = 2000 };
+/*
+ * FRAME_MS caps the frame rate, though never for a key, and a frame that took long is followed by a
+ * longer pause. LEAVE_MS is for input that is still on its way.
+ */
+enum { FRAME_MS = 5, PAUSE_FACTOR = 3, PAUSE_MAX_MS = 500, LEAVE_MS = 2000 };
 
 struct loop {
 	struct tui tui;
+	struct reactor reactor;
 	struct frame frame;
 	struct keys keys;
 	int signals;
-	int64_t keys_due, drawn_at, leave_by;
-	enum staleness stale;
+	int64_t keys_due, drawn_at, next_frame, leave_by;
 	bool hung_up;
-	bool replaying;       /* a session's past is arriving, and is drawn when it all has */
-	size_t blocks_below;  /* the view's place, while the same session is opened again */
-	struct buf greeting;  /* what has to be said once a session is open */
-	struct message fatal; /* why there never was one */
-	int status;
 };
 
 static void
-show_answer(struct tui *t, const struct event *say)
+take_key(struct loop *l, int key)
 {
-	struct buf text = {0};
-
-	words_say(&text, say);
-	if (say->commands.len > 0) {
-		input_add_help(&text);
-		focus_add_help(&text);
+	if (key == K_SYNC_OFFERED) {
+		l->frame.can_sync = true;
+	} else if (key == K_FOCUS_IN || key == K_FOCUS_OUT) {
+		l->tui.in_front = key == K_FOCUS_IN;
+	} else if (key != K_UNKNOWN) {
+		focus_handle_key(&l->tui, key, &l->keys);
+		l->reactor.stale = STALE_ALL;
+		l->next_frame = 0;
 	}
-	if (strchr(buf_str(&text), '\n') == NULL &&
-	    text_width(buf_str(&text), text.len) + 4 < t->panes[VIEW_INPUT].rect.width)
-		str_set(&t->flash, buf_str(&text));
-	else
-		messages_show(t, BLOCK_ANSWER, buf_str(&text));
-	buf_free(&text);
-}
-
-static void
-show_error(struct loop *l, const struct event *error, const struct errand *errand)
-{
-	struct tui *t = &l->tui;
-	struct buf text = {0};
-
-	if (t->uplink.session == NULL && l->fatal.id == NULL) {
-		message_copy(&l->fatal, &error->message);
-		l->status = error->status == EXIT_USAGE ? EXIT_USAGE : EXIT_FAILURE;
-	}
-	i18n_add(&text, &error->message);
-	messages_show(t, BLOCK_ERROR, buf_str(&text));
-	if (errand != NULL &&
-	    errand->hops > 0) /* the session on screen is about to be opened again */
-		buf_adds(&l->greeting, text.data);
-	if (errand != NULL && errand->typed)
-		input_give_back(t, errand->text);
-	buf_free(&text);
-}
-
-static void
-begin_replay(struct loop *l, const struct event *opened)
-{
-	struct tui *t = &l->tui;
-
-	t->messages.browsing &= str_eq(opened->session, t->mirror.opened.session);
-	l->blocks_below = t->mirror.transcript.blocks.len - t->messages.top.block;
-	l->replaying = true;
-}
-
-static void
-end_replay(struct loop *l)
-{
-	struct tui *t = &l->tui;
-	size_t count = t->mirror.transcript.blocks.len;
-
-	if (t->messages.browsing)
-		t->messages.top.block = count - MIN(count, l->blocks_below);
-	else
-		t->messages.top = (struct position){count, 0};
-	if (l->greeting.len > 0)
-		transcript_add(&t->mirror.transcript, BLOCK_NOTE, l->greeting.data);
-	buf_free(&l->greeting);
-	l->replaying = false;
-}
-
-static void
-on_event(void *context, const struct event *event, const struct errand *errand)
-{
-	struct loop *l = context;
-	struct tui *t = &l->tui;
-
-	if (event->type == EVENT_OPENED)
-		begin_replay(l, event);
-	mirror_apply(&t->mirror, event);
-	t->uplink.stored = t->mirror.stored;
-	if (event->type == EVENT_NOTICE && errand != NULL && errand->kind == ERRAND_HELLO)
-		i18n_add(&l->greeting, &event->message);
-	else if (event->type == EVENT_CONFIRM && errand != NULL)
-		str_set(&t->question.command, errand->text);
-	else if (event->type == EVENT_EDIT || event->type == EVENT_STATE)
-		str_set(&t->flash, NULL); /* it may no longer be true */
-	else if (event->type == EVENT_SAY)
-		show_answer(t, event);
-	else if (event->type == EVENT_ERROR)
-		show_error(l, event, errand);
-	else if (event->type == EVENT_DONE && l->replaying)
-		end_replay(l);
-	l->stale = MAX(l->stale, event->type == EVENT_DELTA ? STALE_MESSAGES : STALE_ALL);
 }
 
 static void
@@ -127,15 +50,9 @@ take_keys(struct loop *l, bool readable)
 	} else if (!overdue) {
 		return;
 	}
-	while (!l->tui.quitting && (key = keys_next(&l->keys, overdue)) != 0) {
-		if (key == K_SYNC_OFFERED)
-			l->frame.can_sync = true;
-		else
-			focus_handle_key(&l->tui, key, &l->keys.paste);
-		l->stale = STALE_ALL;
-		l->drawn_at = 0;
-	}
-	patience = keys_patience(&l->keys);
+	while (!l->tui.quitting && (key = keys_next(&l->keys, overdue)) != 0)
+		take_key(l, key);
+	patience = keys_patience(&l->keys, l->tui.prefs.escape_ms);
 	l->keys_due = patience < 0 ? 0 : sys_tick_ms() + patience;
 }
 
@@ -147,9 +64,9 @@ take_signals(struct loop *l)
 			terminal_suspend();
 		l->hung_up |= signal == SIGHUP;
 		l->tui.quitting |= signal == SIGTERM || signal == SIGINT;
-		l->status = signal == SIGINT ? EXIT_INTERRUPTED : l->status;
+		l->reactor.status = signal == SIGINT ? EXIT_INTERRUPTED : l->reactor.status;
 		l->tui.repaint = true;
-		l->stale = STALE_ALL;
+		l->reactor.stale = STALE_ALL;
 	}
 }
 
@@ -164,6 +81,7 @@ static int
 draw(struct loop *l)
 {
 	struct tui *t = &l->tui;
+	enum staleness *stale = &l->reactor.stale;
 	enum view_id focus = t->focus;
 	int64_t now = sys_tick_ms();
 	int timeout;
@@ -171,19 +89,21 @@ draw(struct loop *l)
 	question_sync(t);
 	timeout = question_tick(t);
 	if (t->focus != focus)
-		l->stale = STALE_ALL;
-	if (t->mirror.state == SESSION_RUNNING) { /* for the clock in the status line */
+		*stale = STALE_ALL;
+	if (t->mirror.state == SESSION_RUNNING || t->mirror.transcript.shell) { /* for the clocks */
 		if ((now - t->mirror.since) / 1000 != (l->drawn_at - t->mirror.since) / 1000)
-			l->stale = STALE_ALL;
+			*stale = STALE_ALL;
 		timeout = sooner(timeout, (int)(1000 - (now - t->mirror.since) % 1000));
 	}
-	if (l->stale == STALE_NOTHING || (l->replaying && uplink_is_connected(&t->uplink)))
+	if (*stale == STALE_NOTHING || (l->reactor.replaying && uplink_is_connected(&t->uplink)))
 		return timeout;
-	if (now - l->drawn_at < FRAME_MS)
-		return sooner(timeout, (int)(l->drawn_at + FRAME_MS - now));
-	frame_draw(&l->frame, t, l->stale);
+	if (now < l->next_frame)
+		return sooner(timeout, (int)(l->next_frame - now));
+	frame_draw(&l->frame, t, *stale);
 	l->drawn_at = now;
-	l->stale = STALE_NOTHING;
+	l->next_frame =
+		now + MAX(FRAME_MS, MIN((sys_tick_ms() - now) * PAUSE_FACTOR, PAUSE_MAX_MS));
+	*stale = STALE_NOTHING;
 	return timeout;
 }
 
@@ -192,9 +112,12 @@ is_over(struct loop *l)
 {
 	const struct uplink *uplink = &l->tui.uplink;
 
-	if ((l->tui.quitting || l->hung_up) && l->leave_by == 0)
+	if ((l->tui.quitting || l->hung_up) && l->leave_by == 0) {
 		l->leave_by = sys_tick_ms() + LEAVE_MS;
-	return l->fatal.id != NULL || uplink->stopped ||
+		question_decline(&l->tui);
+		draft_save(&l->tui);
+	}
+	return l->reactor.fatal.id != NULL || uplink->stopped ||
 	       (l->leave_by != 0 && (uplink_is_idle(uplink) || sys_timeout(l->leave_by) == 0));
 }
 
@@ -205,29 +128,30 @@ run(struct loop *l)
 
 	while (!is_over(l)) {
 		int timeout = l->leave_by != 0 ? sys_timeout(l->leave_by)
-		                               : sooner(draw(l), sys_timeout(l->keys_due));
+		                               : sooner(sooner(draw(l), draft_tick(&l->tui)),
+		                                        sys_timeout(l->keys_due));
 		struct pollfd waits[] = {
 			{.fd = l->leave_by != 0 ? -1 : STDIN_FILENO, .events = POLLIN},
 			{.fd = l->signals, .events = POLLIN},
 			uplink_pollfd(uplink),
 		};
-		bool connected = uplink_is_connected(uplink);
 
 		poll(waits, COUNT(waits), sooner(timeout, uplink_timeout(uplink)));
 		if (waits[1].revents != 0)
 			take_signals(l);
 		take_keys(l, waits[0].revents != 0);
 		uplink_work(uplink, waits[2].revents & ~POLLOUT);
-		if (connected != uplink_is_connected(uplink))
-			l->stale = STALE_ALL;
+		if (!uplink_is_connected(uplink))
+			l->reactor.stale = STALE_ALL;
 	}
 }
 
 static void
-say_goodbye(const struct loop *l)
+say_goodbye(struct tui *t)
 {
-	const struct tui *t = &l->tui;
+	const char *host = t->uplink.intent->host;
 	struct buf text = {0}, unsent = {0};
+	char *draft = input_draft(t);
 	session_list busy = {0};
 
 	VEC_EACH (session, &t->mirror.sessions)
@@ -236,19 +160,26 @@ say_goodbye(const struct loop *l)
 	if (busy.len > 0) {
 		buf_adds(&text, _("Still running in the background:\n"));
 		words_sessions(&text, &busy);
-	} else if (t->uplink.session != NULL && !t->uplink.stopped) {
+	} else if (t->uplink.session != NULL && !t->uplink.stopped && !t->mirror.transcript.shell) {
 		buf_adds(&text, _("Nothing is running.\n"));
 	}
-	if (t->mirror.stored)
+	if (t->mirror.stored && host != NULL)
+		buf_addf(&text, _("To come back: tiller --host %s -r %s\n"), host,
+		         t->mirror.opened.session);
+	else if (t->mirror.stored)
 		buf_addf(&text, _("To come back: tiller -r %s\n"), t->mirror.opened.session);
 	uplink_unsent(&t->uplink, &unsent);
-	buf_adds(&unsent, t->input.editor.sheet.text.data);
+	if (!str_eq(draft, t->draft.saved))
+		buf_adds(&unsent, draft);
 	if (!str_blank(unsent.data))
 		buf_addf(&text, _("Typed but not sent:\n%s"), unsent.data);
+	else if (!str_blank(draft))
+		buf_adds(&text, _("Your draft is kept.\n"));
 	words_print(stdout, buf_str(&text));
 	VEC_FREE(&busy);
 	buf_free(&text);
 	buf_free(&unsent);
+	free(draft);
 }
 
 static void
@@ -256,52 +187,64 @@ loop_free(struct loop *l)
 {
 	struct tui *t = &l->tui;
 
-	for (int i = 0; i < VIEWS; i++)
+	for (int i = 0; i < VIEWS; i++) {
 		pane_free(&t->panes[i]);
+		views[i]->free(t);
+	}
 	mirror_free(&t->mirror);
 	uplink_free(&t->uplink);
-	editor_free(&t->input.editor);
-	sheet_free(&t->question.body);
-	free(t->input.stash);
-	free(t->question.command);
-	free(t->question.refusing);
-	free(t->plan.selected);
-	free(t->sessions.selected);
+	draft_free(&t->draft);
+	prefs_free(&t->prefs);
 	free(t->flash);
 	frame_free(&l->frame);
 	keys_free(&l->keys);
-	buf_free(&l->greeting);
-	message_free(&l->fatal);
+	reactor_free(&l->reactor);
+}
+
+static void
+take_over(struct loop *l)
+{
+	/* Before curses starts, so that it installs no handlers of its own. */
+	l->signals = signals_catch(
+		(const int[]){SIGWINCH, SIGHUP, SIGTERM, SIGINT, SIGTSTP, SIGCONT, 0});
+	if (!terminal_start(&l->reactor.fatal)) {
+		l->reactor.status = EXIT_USAGE;
+		return;
+	}
+	screen_set_theme(&l->tui.prefs.theme);
+	terminal_set_mouse(l->tui.prefs.mouse);
+	run(l);
+	terminal_stop();
+	screen_free();
 }
 
 int
 tui_run(const struct intent *intent)
 {
-	struct loop l = {.tui = {.uplink = {.intent = intent, .on_event = on_event, .context = &l},
-	                         .repaint = true},
-	                 .stale = STALE_ALL};
+	struct loop l = {
+		.tui = {.uplink = {.intent = intent, .on_event = react, .context = &l.reactor},
+	                .repaint = true},
+		.reactor = {.tui = &l.tui, .stale = STALE_ALL},
+	};
 	struct uplink *uplink = &l.tui.uplink;
+	struct message *fatal = &l.reactor.fatal;
+	struct request first = {.text = str_or(intent->text, DEMO_PROMPT)};
+	int status;
 
-	/* Before curses starts, so that it installs no handlers of its own. */
-	l.signals = signals_catch(
-		(const int[]){SIGWINCH, SIGHUP, SIGTERM, SIGINT, SIGTSTP, SIGCONT, 0});
 	uplink_init(uplink);
+	request_add_mentions(&first.files, first.text);
 	if (intent->text != NULL || intent->options.demo)
-		uplink_send(uplink, &(struct input){.text = str_or(intent->text, DEMO_PROMPT),
-		                                    .typed = intent->text != NULL});
-	if (terminal_start(&l.fatal)) {
-		pane_init_styles();
-		run(&l);
-		terminal_stop();
-	} else {
-		l.status = EXIT_USAGE;
-	}
-	if (l.fatal.id != NULL || uplink->stopped)
-		words_complain(l.fatal.id != NULL ? &l.fatal : &uplink->failure);
-	if (uplink->stopped && uplink->session == NULL)
-		l.status = EXIT_FAILURE;
+		uplink_send(uplink, &first, intent->text != NULL);
+	strv_free(&first.files);
+	if (!terminal_check(fatal) || !prefs_load(&l.tui.prefs, &intent->env, keysets, fatal))
+		l.reactor.status = EXIT_USAGE;
+	else if (intent->host == NULL || uplink_log_in(uplink))
+		take_over(&l);
+	if (fatal->id != NULL || uplink->stopped)
+		words_complain(fatal->id != NULL ? fatal : &uplink->failure);
+	status = uplink->stopped && uplink->session == NULL ? EXIT_FAILURE : l.reactor.status;
 	if (!l.hung_up && isatty(STDOUT_FILENO))
-		say_goodbye(&l);
+		say_goodbye(&l.tui);
 	loop_free(&l);
-	return l.status;
+	return status;
 }

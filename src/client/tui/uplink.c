@@ -1,28 +1,52 @@
 #include "client/tui/uplink.h"
 #include "base/sys.h"
 
-enum { TAIL_EVENTS = 200, LISTED_SESSIONS = 200, RETRY_STEP_MS = 50, RETRY_MAX_MS = 2000 };
+enum { TAIL_EVENTS = 200, LISTED_SESSIONS = 200 };
+enum { RETRY_STEP_MS = 50, RETRY_MAX_MS = 2000, HOST_RETRY_MAX_MS = 15000 };
+
+static struct errand *
+errand_add(struct uplink *u, size_t at, const struct request *request)
+{
+	struct errand *errand = xcalloc(1, sizeof *errand);
+
+	record_copy(&request_schema, &errand->request, request);
+	return *VEC_INSERT(&u->errands, at) = errand;
+}
 
 static void
 errand_drop(struct uplink *u, size_t at)
 {
-	free(u->errands.items[at].text);
-	free(u->errands.items[at].id);
-	free(u->errands.items[at].about);
+	record_free(&request_schema, &u->errands.items[at]->request);
+	free(u->errands.items[at]);
 	VEC_REMOVE(&u->errands, at);
+}
+
+static struct errand *
+under_way(const struct uplink *u)
+{
+	return u->waiting ? u->errands.items[0] : NULL;
+}
+
+static struct errand *
+add_opening(struct uplink *u, size_t at, const char *session)
+{
+	struct errand *errand =
+		errand_add(u, at, &(struct request){.type = REQUEST_OPEN, .session = session});
+
+	errand->flags = session == NULL;
+	return errand;
 }
 
 void
 uplink_init(struct uplink *u)
 {
+	struct errand *first = add_opening(u, 0, u->intent->session);
+
 	u->wire.fd = -1;
-	*VEC_PUSH(&u->errands) = (struct errand){
-		.kind = ERRAND_OPEN,
-		.text = xstrdup(u->intent->session),
-		.latest = u->intent->latest,
-		.demo = u->intent->options.demo,
-		.flags = true,
-	};
+	u->tunnel.host = u->intent->host;
+	first->request.latest = u->intent->latest;
+	first->request.options.demo = u->intent->options.demo;
+	first->flags = true;
 }
 
 void
@@ -32,114 +56,109 @@ uplink_free(struct uplink *u)
 		errand_drop(u, 0);
 	VEC_FREE(&u->errands);
 	wire_close(&u->wire);
+	tunnel_close(&u->tunnel, NULL);
 	strv_free(&u->bypassed);
 	message_free(&u->failure);
 	free(u->session);
 	free(u->redirect);
 }
 
-static struct errand
-opening(const char *session)
-{
-	return (struct errand){
-		.kind = ERRAND_OPEN, .text = xstrdup(session), .flags = session == NULL};
-}
-
 static void
 reopen_first(struct uplink *u)
 {
-	*VEC_INSERT(&u->errands, 0) = opening(u->stored ? u->session : NULL);
+	add_opening(u, 0, u->stored ? u->session : NULL);
 }
 
 void
 uplink_open(struct uplink *u, const char *session, bool demo)
 {
-	*VEC_PUSH(&u->errands) = opening(session);
-	VEC_LAST(&u->errands)->demo = demo;
+	add_opening(u, u->errands.len, session)->request.options.demo = demo;
 }
 
-void
-uplink_reach_back(struct uplink *u)
-{
-	if (u->errands.len == 0) {
-		uplink_open(u, u->session, false);
-		VEC_LAST(&u->errands)->limit = u->limit * 4;
-	}
-}
+static const struct request listing = {
+	.type = REQUEST_SESSIONS, .watch = true, .limit = LISTED_SESSIONS};
 
 void
 uplink_list(struct uplink *u)
 {
-	VEC_PUSH(&u->errands)->kind = ERRAND_LIST;
+	uplink_ask(u, &listing);
 }
 
 void
-uplink_send(struct uplink *u, const struct input *input)
+uplink_ask(struct uplink *u, const struct request *request)
 {
-	*VEC_PUSH(&u->errands) = (struct errand){
-		.kind = ERRAND_SEND,
-		.text = xstrdup(input->text),
-		.id = sys_random_hex(12),
-		.about = xstrdup(input->about),
-		.typed = input->typed,
-		.yes = input->yes,
-	};
+	for (size_t i = u->errands.len; i-- > u->waiting;) {
+		const struct request *older = &u->errands.items[i]->request;
+
+		if (older->type == request->type && str_eq(older->session, request->session) &&
+		    str_eq(older->dir, request->dir))
+			errand_drop(u, i);
+	}
+	errand_add(u, u->errands.len, request);
+}
+
+void
+uplink_send(struct uplink *u, const struct request *input, bool typed)
+{
+	struct request request = *input;
+	char *id = sys_random_hex(12);
+
+	request.type = REQUEST_SEND;
+	request.id = id;
+	errand_add(u, u->errands.len, &request)->typed = typed;
+	free(id);
+}
+
+void
+uplink_command(struct uplink *u, const char *command)
+{
+	uplink_send(u, &(struct request){.text = command}, false);
 }
 
 void
 uplink_unsent(const struct uplink *u, struct buf *out)
 {
 	VEC_EACH (errand, &u->errands)
-		if (errand->typed)
-			buf_addf(out, "%s\n", errand->text);
+		if (((*errand)->typed || (*errand)->request.type == REQUEST_DRAFT) &&
+		    !str_blank((*errand)->request.text))
+			buf_addf(out, "%s\n", (*errand)->request.text);
+}
+
+static bool
+needs_session(const struct errand *errand)
+{
+	enum request_type type = errand->request.type;
+
+	return type == REQUEST_SEND || type == REQUEST_OLDER || type == REQUEST_FILES ||
+	       type == REQUEST_HISTORY;
 }
 
 static void
-dispatch_open(struct uplink *u, const struct errand *errand)
+complete_opening(const struct uplink *u, const struct errand *errand, struct request *request)
 {
-	struct request request = {
-		.type = REQUEST_OPEN,
-		.session = errand->text,
-		.latest = errand->latest,
-		.dir = u->intent->dir,
-		.env = u->intent->env,
-		.refresh = true,
-		.limit = MAX(errand->limit, TAIL_EVENTS),
-	};
-
+	request->dir = u->intent->dir;
+	request->limit = TAIL_EVENTS;
+	request->watch = true;
+	if ((request->refresh = u->intent->host == NULL)) /* nothing of ours is for another host */
+		request->env = u->intent->env;
 	if (errand->flags)
-		request.options = u->intent->options;
-	else if (strv_has(&u->bypassed, errand->text)) /* the one option that is not stored */
-		request.options.mode = u->intent->options.mode;
-	request.options.demo = errand->demo;
-	link_send(&u->wire, &request);
+		request->options = u->intent->options;
+	else if (strv_has(&u->bypassed, request->session)) /* the one option that is not stored */
+		request->options.mode = u->intent->options.mode;
+	request->options.demo = errand->request.options.demo;
 }
 
 static void
 dispatch(struct uplink *u)
 {
-	const struct errand *errand;
+	struct request request;
 
-	if (u->errands.items[0].kind == ERRAND_SEND && !u->attached)
+	if (needs_session(u->errands.items[0]) && !u->attached)
 		reopen_first(u);
-	errand = u->errands.items;
-	if (errand->kind == ERRAND_HELLO)
-		link_hello(&u->wire);
-	else if (errand->kind == ERRAND_OPEN)
-		dispatch_open(u, errand);
-	else if (errand->kind == ERRAND_LIST)
-		link_send(&u->wire, &(struct request){.type = REQUEST_SESSIONS,
-		                                      .watch = true,
-		                                      .limit = LISTED_SESSIONS});
-	else
-		link_send(&u->wire, &(struct request){
-					    .type = REQUEST_SEND,
-					    .about = errand->about,
-					    .text = errand->text,
-					    .id = errand->id,
-					    .yes = errand->yes,
-					    .again = errand->again,
-				    });
+	request = u->errands.items[0]->request;
+	if (request.type == REQUEST_OPEN)
+		complete_opening(u, u->errands.items[0], &request);
+	link_send(&u->wire, &request);
 	u->waiting = true;
 }
 
@@ -147,9 +166,11 @@ dispatch(struct uplink *u)
 static void
 fail(struct uplink *u, const struct message *why)
 {
+	u->waiting = true; /* so that nothing takes its place meanwhile */
 	u->on_event(u->context,
 	            &(struct event){.type = EVENT_ERROR, .message = *why, .status = EXIT_FAILURE},
-	            u->errands.items);
+	            u->errands.items[0]);
+	u->waiting = false;
 	errand_drop(u, 0);
 }
 
@@ -160,31 +181,45 @@ fail_input(struct uplink *u)
 	struct message why = {0};
 
 	message_set(&why, N_("not sent, since its session is not open"));
-	while (u->errands.len > 0 && u->errands.items[0].kind == ERRAND_SEND)
+	for (size_t i = 0;
+	     i < u->errands.len && u->errands.items[i]->request.type != REQUEST_OPEN;) {
+		struct errand *errand = u->errands.items[i];
+
+		if (!needs_session(errand)) {
+			i++;
+			continue;
+		}
+		VEC_REMOVE(&u->errands, i);
+		*VEC_INSERT(&u->errands, 0) = errand;
 		fail(u, &why);
+	}
 	message_free(&why);
 }
 
 static void
 disconnect(struct uplink *u)
 {
-	struct errand *first = u->waiting ? u->errands.items : NULL;
+	struct errand *first = under_way(u);
 	struct message why = {0};
 
 	wire_close(&u->wire);
+	tunnel_close(&u->tunnel, &u->failure);
 	u->waiting = u->attached = false;
-	u->retry_at = sys_tick_ms() + MIN(u->failures * u->failures * RETRY_STEP_MS, RETRY_MAX_MS);
+	u->retry_at =
+		sys_tick_ms() + MIN(u->failures * u->failures * RETRY_STEP_MS,
+	                            u->intent->host != NULL ? HOST_RETRY_MAX_MS : RETRY_MAX_MS);
 	u->failures = MIN(u->failures + 1, 100);
 	/* The engine recognises a message that it already has, but a command could run twice. */
-	if (first != NULL && first->kind == ERRAND_SEND && request_is_command(first->text)) {
+	if (first != NULL && first->request.type == REQUEST_SEND &&
+	    request_is_command(first->request.text)) {
 		message_set(
 			&why,
 			N_("the engine went away before it answered; that command may not have run"));
 		fail(u, &why);
 	} else if (first != NULL) {
-		first->again = true;
+		first->request.again = true;
 	}
-	if (u->failures > LINK_TRIES && u->session == NULL) {
+	if ((u->failures > LINK_TRIES || u->tunnel.refused) && u->session == NULL) {
 		if (u->failure.id == NULL)
 			link_lost(&u->failure);
 		u->stopped = true;
@@ -192,35 +227,42 @@ disconnect(struct uplink *u)
 	message_free(&why);
 }
 
-static void
-connect_again(struct uplink *u)
+static bool
+connect_again(struct uplink *u, bool attended)
 {
+	struct request hello = link_hello();
 	char *socket = u->redirect;
+	bool ok;
 
 	u->redirect = NULL;
-	message_free(&u->failure);
 	for (size_t i = u->errands.len; i-- > 0;)
-		if (u->errands.items[i].kind == ERRAND_HELLO ||
-		    u->errands.items[i].kind == ERRAND_LIST)
+		if (u->errands.items[i]->request.type == REQUEST_HELLO ||
+		    u->errands.items[i]->request.type == REQUEST_SESSIONS)
 			errand_drop(u, i);
-	if (u->errands.len == 0 || u->errands.items[0].kind != ERRAND_OPEN)
+	if (u->errands.len == 0 || u->errands.items[0]->request.type != REQUEST_OPEN)
 		reopen_first(u);
-	VEC_INSERT(&u->errands, 0)->kind = ERRAND_LIST;
-	VEC_INSERT(&u->errands, 0)->kind = ERRAND_HELLO;
-	if (!link_connect(&u->wire, socket, &u->failure)) {
+	hello.watch = true;
+	hello.text = socket; /* for a relay */
+	errand_add(u, 0, &listing);
+	errand_add(u, 0, &hello);
+	if (u->intent->host == NULL)
+		message_free(&u->failure);
+	ok = u->intent->host != NULL ? tunnel_open(&u->tunnel, &u->wire, attended, &u->failure)
+	                             : link_connect(&u->wire, socket, &u->failure);
+	if (!ok) {
 		u->failures += socket == NULL && u->session == NULL ? LINK_TRIES : 0;
 		disconnect(u);
 	}
 	free(socket);
+	return ok;
 }
 
-static void
-note_opened(struct uplink *u, const struct event *event, const struct errand *errand)
+bool
+uplink_log_in(struct uplink *u)
 {
-	str_set(&u->session, event->session);
-	u->limit = MAX(errand->limit, TAIL_EVENTS);
-	u->attached = true;
-	u->failures = 0;
+	if (u->wire.fd >= 0)
+		disconnect(u);
+	return connect_again(u, true);
 }
 
 static void
@@ -237,7 +279,8 @@ follow_redirect(struct uplink *u, const char *socket)
 {
 	struct message why = {0};
 
-	if (++u->errands.items[0].hops < LINK_TRIES) {
+	u->waiting = false;
+	if (++u->errands.items[0]->hops < LINK_TRIES) {
 		str_set(&u->redirect, socket);
 	} else {
 		link_unreachable(&why, socket);
@@ -245,7 +288,6 @@ follow_redirect(struct uplink *u, const char *socket)
 		fail_input(u);
 		message_free(&why);
 	}
-	u->waiting = false;
 	u->failures = 0;
 	disconnect(u);
 }
@@ -253,9 +295,9 @@ follow_redirect(struct uplink *u, const char *socket)
 static void
 receive(struct uplink *u, const struct event *event)
 {
-	const struct errand *errand = u->waiting ? u->errands.items : NULL;
-	bool opening_failed =
-		errand != NULL && errand->kind == ERRAND_OPEN && event->type == EVENT_ERROR;
+	const struct errand *errand = under_way(u);
+	bool opening_failed = errand != NULL && errand->request.type == REQUEST_OPEN &&
+	                      event->type == EVENT_ERROR;
 
 	if (event->type == EVENT_REDIRECT && errand != NULL) {
 		follow_redirect(u, str_or(event->text, ""));
@@ -264,18 +306,19 @@ receive(struct uplink *u, const struct event *event)
 	if (event->type == EVENT_BYE) {
 		message_set(&u->failure, N_("the engine was stopped"));
 		u->stopped = true;
-	}
-	if (event->type == EVENT_OPENED && errand != NULL)
-		note_opened(u, event, errand);
-	if (event->type == EVENT_SETUP)
+	} else if (event->type == EVENT_OPENED) {
+		str_set(&u->session, event->session);
+		message_free(&u->failure);
+		u->attached = true;
+		u->failures = 0;
+	} else if (event->type == EVENT_SETUP) {
 		note_mode(u, event->mode, errand);
+	}
 	u->on_event(u->context, event, errand);
-	if (errand == NULL)
-		return;
-	if (event->type ==
-	    EVENT_SWITCH) /* whatever was typed after the command is for that session */
-		*VEC_INSERT(&u->errands, 1) = opening(event->session);
-	if (event->type == EVENT_DONE || event->type == EVENT_ERROR) {
+	/* Whatever was typed after the command is for the session that it leads to. */
+	if (event->type == EVENT_SWITCH || event->type == EVENT_CLOSED)
+		add_opening(u, u->waiting, event->session);
+	if (errand != NULL && (event->type == EVENT_DONE || event->type == EVENT_ERROR)) {
 		u->waiting = false;
 		errand_drop(u, 0);
 	}
@@ -296,8 +339,8 @@ uplink_work(struct uplink *u, bool readable)
 	}
 	if (u->wire.fd >= 0 && u->wire.broken && !u->stopped)
 		disconnect(u);
-	if (u->wire.fd < 0 && !u->stopped && sys_tick_ms() >= u->retry_at)
-		connect_again(u);
+	if (u->wire.fd < 0 && !u->stopped && uplink_timeout(u) == 0)
+		connect_again(u, false);
 	if (u->wire.fd >= 0 && !u->waiting && u->errands.len > 0)
 		dispatch(u);
 	else if (u->wire.fd >= 0)
@@ -313,7 +356,9 @@ uplink_pollfd(const struct uplink *u)
 int
 uplink_timeout(const struct uplink *u)
 {
-	return u->wire.fd < 0 ? sys_timeout(MAX(u->retry_at, 1)) : -1;
+	if (u->wire.fd >= 0)
+		return !u->waiting && u->errands.len > 0 ? 0 : -1;
+	return u->tunnel.refused ? -1 : sys_timeout(MAX(u->retry_at, 1));
 }
 
 bool
@@ -326,4 +371,13 @@ bool
 uplink_is_idle(const struct uplink *u)
 {
 	return u->errands.len == 0;
+}
+
+bool
+uplink_is_asking(const struct uplink *u, enum request_type type)
+{
+	VEC_EACH (errand, &u->errands)
+		if ((*errand)->request.type == type)
+			return true;
+	return false;
 }

@@ -6,25 +6,13 @@
 #define CLIENT_TUI_UPLINK_H
 
 #include "client/link.h"
-
-enum errand_kind { ERRAND_HELLO, ERRAND_LIST, ERRAND_OPEN, ERRAND_SEND };
-
-struct input {
-	const char *text;
-	const char *about; /* the call that an answer is for */
-	bool yes;
-	bool typed; /* the text is the user's, and is handed back if it fails */
-};
+#include "client/tunnel.h"
 
 struct errand {
-	enum errand_kind kind;
-	char *text;       /* what to send; the session to open, or NULL */
-	char *id, *about; /* see struct request */
-	bool yes, typed, again;
-	bool latest, demo; /* what to open, if no session is named */
-	bool flags;        /* the command line's options apply to it */
-	int hops;          /* redirects so far */
-	int64_t limit;
+	struct request request; /* owned */
+	bool typed;             /* its text is the user's, and is handed back if it fails */
+	bool flags;             /* the command line's options apply to the session that it opens */
+	int hops;               /* redirects so far */
 };
 
 struct uplink {
@@ -36,16 +24,17 @@ struct uplink {
 
 	char *session; /* the one that is open */
 	bool stored;   /* ... and can be opened again by its id; the owner keeps this true */
-	bool stopped;  /* the engine said goodbye, or cannot be had; see `failure` */
-	struct message failure;
+	bool stopped;  /* the engine said goodbye, or cannot be had */
+	struct message failure; /* why, or why there is no connection at present */
 
 	/* Private. */
 	struct wire wire;
-	VEC(struct errand) errands; /* the first is under way if `waiting` */
+	struct tunnel tunnel;
+	VEC(struct errand *) errands; /* the first is under way if `waiting` */
 	bool waiting;
 	char *redirect;
 	int failures;
-	int64_t retry_at, limit;
+	int64_t retry_at;
 	bool attached;        /* a session is open on this connection */
 	struct strv bypassed; /* sessions in the `bypass` that our command line gave them */
 };
@@ -53,6 +42,10 @@ struct uplink {
 /* Queues the opening of the intended session. Nothing happens until uplink_work(). */
 void uplink_init(struct uplink *uplink);
 void uplink_free(struct uplink *uplink);
+
+/* Connects to the intent's host now, with the terminal left to ssh. Sets `failure` if that fails.
+ */
+bool uplink_log_in(struct uplink *uplink);
 
 struct pollfd uplink_pollfd(const struct uplink *uplink);
 int uplink_timeout(const struct uplink *uplink);
@@ -63,14 +56,19 @@ void uplink_work(struct uplink *uplink, bool readable);
 bool uplink_is_connected(const struct uplink *uplink);
 bool uplink_is_idle(const struct uplink *uplink);
 
+/* Is a request of that type waiting for its turn, or for its answer? */
+bool uplink_is_asking(const struct uplink *uplink, enum request_type type);
+
 /* With a NULL session, a new one. */
 void uplink_open(struct uplink *uplink, const char *session, bool demo);
-
-/* Opens the session again with more of its past. */
-void uplink_reach_back(struct uplink *uplink);
 void uplink_list(struct uplink *uplink);
 
-void uplink_send(struct uplink *uplink, const struct input *input);
+/* Queues a copy, in the place of one that it makes pointless. */
+void uplink_ask(struct uplink *uplink, const struct request *request);
+
+/* Queues input for the open session. The request's type and id are filled in. */
+void uplink_send(struct uplink *uplink, const struct request *input, bool typed);
+void uplink_command(struct uplink *uplink, const char *command);
 
 /* Adds what the user typed and the engine has not acknowledged. */
 void uplink_unsent(const struct uplink *uplink, struct buf *out);

@@ -136,17 +136,6 @@ take_hit(sqlite3_stmt *row, void *context)
 	return false;
 }
 
-static bool
-has_words(const char *title, const struct strv *words)
-{
-	const char *end;
-
-	for (size_t i = 0; i < words->len; i++)
-		if (utf8_find(title, strlen(title), words->items[i], &end) == NULL)
-			return false;
-	return true;
-}
-
 bool
 store_search(struct store *store, const char *text, int64_t limit, session_list *sessions,
              struct message *why)
@@ -158,10 +147,11 @@ store_search(struct store *store, const char *text, int64_t limit, session_list 
 		" ON id = words.rowid WHERE words MATCH ? AND session = ? ORDER BY words.rowid DESC";
 	struct strv words = {0}, ids = {0};
 	session_list all = {0};
+	const char *rest = text;
 	char *word, *query;
 	bool ok;
 
-	while (words.len < WORDS_MAX && (word = str_word(&text)) != NULL)
+	while (words.len < WORDS_MAX && (word = str_word(&rest)) != NULL)
 		strv_take(&words, word);
 	query = as_query(&words);
 	ok = words.len == 0 ||
@@ -171,7 +161,7 @@ store_search(struct store *store, const char *text, int64_t limit, session_list 
 		bool inside = strv_has(&ids, session->id);
 
 		if (!ok || (int64_t)sessions->len >= limit ||
-		    !(inside || has_words(session->title, &words)))
+		    !(inside || utf8_has_words(session->title, text)))
 			continue;
 		ok = !inside || sql_run(store, (struct sql){latest, "ss", take_hit, session}, why,
 		                        query, session->id);

@@ -214,16 +214,27 @@ store_last_seq(struct store *store, const char *session, int64_t *seq, struct me
 	return sql_run(store, (struct sql){sql, "s", sql_take_number, seq}, why, session);
 }
 
+static bool
+take_message(sqlite3_stmt *row, void *texts)
+{
+	json_object *event = json_parse((const char *)sqlite3_column_text(row, 0),
+	                                (size_t)sqlite3_column_bytes(row, 0), NULL);
+
+	strv_add(texts, str_or(json_get_string(event, "text"), ""));
+	json_object_put(event);
+	return true;
+}
+
 bool
-store_messages(struct store *store, const char *dir, int64_t limit, struct strv *lines,
+store_messages(struct store *store, const char *dir, int64_t limit, struct strv *texts,
                struct message *why)
 {
 	static const char sql[] =
-		"SELECT body FROM events WHERE length(body) < 65536 AND rowid IN (SELECT events.rowid"
+		"SELECT body FROM events WHERE length(body) < 16384 AND rowid IN (SELECT events.rowid"
 		" FROM sessions CROSS JOIN events INDEXED BY events_by_type ON session = id"
 		" WHERE dir = ? AND type = 'user' ORDER BY 1 DESC LIMIT ?) ORDER BY rowid";
 
-	return sql_run(store, (struct sql){sql, "si", sql_take_text, lines}, why, dir, limit);
+	return sql_run(store, (struct sql){sql, "si", take_message, texts}, why, dir, limit);
 }
 
 bool

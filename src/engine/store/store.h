@@ -43,8 +43,8 @@ bool store_last(struct store *store, const char *session, enum event_type type, 
                 struct message *why);
 bool store_last_seq(struct store *store, const char *session, int64_t *seq, struct message *why);
 
-/* The latest messages that the user sent in a directory, as lines; not the huge ones. */
-bool store_messages(struct store *store, const char *dir, int64_t limit, struct strv *lines,
+/* The latest messages that the user sent in a directory, oldest first; not the huge ones. */
+bool store_messages(struct store *store, const char *dir, int64_t limit, struct strv *texts,
                     struct message *why);
 
 /* The project configuration that the user has trusted, by its content. */

@@ -1,0 +1,218 @@
+#include "client/tui/react.h"
+#include "client/tui/term/desktop.h"
+#include "client/tui/views/palette.h"
+#include "client/words.h"
+
+void
+tui_say(struct tui *t, const char *text)
+{
+	if (strchr(text, '\n') == NULL &&
+	    text_width(text, strlen(text)) + 2 < t->panes[VIEW_INPUT].rect.width)
+		str_set(&t->flash, text);
+	else
+		messages_show(t, BLOCK_ANSWER, text);
+}
+
+void
+tui_complain(struct tui *t, struct message *why)
+{
+	struct buf text = {0};
+
+	i18n_add(&text, why);
+	messages_show(t, BLOCK_ERROR, buf_str(&text));
+	message_free(why);
+	buf_free(&text);
+}
+
+void
+tui_switch(struct tui *t, const char *session)
+{
+	if (!uplink_is_asking(&t->uplink, REQUEST_OPEN))
+		draft_save(t);
+	uplink_open(&t->uplink, session, false);
+	focus_set(t, VIEW_INPUT);
+}
+
+static void
+show_answer(struct tui *t, const struct event *say)
+{
+	struct buf text = {0};
+
+	if (say->commands.len > 0) {
+		palette_help(t, 0);
+	} else if (say->text != NULL) {
+		input_give_back(t, say->text);
+		tui_say(t, _("Taken back from the queue. Send it again, or clear it."));
+	} else {
+		words_say(&text, say);
+		tui_say(t, buf_str(&text));
+	}
+	buf_free(&text);
+}
+
+static void
+show_error(struct reactor *r, const struct event *error, const struct errand *errand)
+{
+	struct tui *t = r->tui;
+	struct buf text = {0};
+
+	if (t->uplink.session == NULL && r->fatal.id == NULL) {
+		message_copy(&r->fatal, &error->message);
+		r->status = error->status == EXIT_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+	}
+	i18n_add(&text, &error->message);
+	messages_show(t, BLOCK_ERROR, buf_str(&text));
+	if (errand != NULL && errand->hops > 0) /* the session on screen will be opened again */
+		buf_adds(&r->greeting, text.data);
+	if (errand != NULL && errand->typed)
+		input_refused(t, errand->request.text);
+	buf_free(&text);
+}
+
+static void
+alert(struct tui *t, const char *title, enum session_state from, enum session_state to)
+{
+	char *text;
+
+	if (from == to || (to != SESSION_WAITING && (!session_state_is_busy(from) ||
+	                                             (to != SESSION_IDLE && to != SESSION_FAILED))))
+		return;
+	text = xasprintf(to == SESSION_WAITING  ? _("Needs you: %s")
+	                 : to == SESSION_FAILED ? _("Failed: %s")
+	                                        : _("Finished: %s"),
+	                 str_or(title, _("new session")));
+	if (t->prefs.bell)
+		desktop_ring();
+	if (t->prefs.notify)
+		desktop_notify(text);
+	free(text);
+}
+
+/* These compare an event with the mirror, which has not had it yet. */
+static void
+look_ahead(struct reactor *r, const struct event *event)
+{
+	struct tui *t = r->tui;
+	const struct mirror *m = &t->mirror;
+
+	if (event->type == EVENT_OPENED) {
+		bool same = str_eq(event->session, m->opened.session);
+
+		draft_adopt(t, event);
+		messages_leave(t, same);
+		if (!same)
+			plan_forget(t);
+		if (!str_eq(event->dir, m->opened.dir))
+			history_forget(t);
+		r->replaying = true;
+	} else if (event->type == EVENT_STATE && !t->in_front) {
+		alert(t, mirror_title(m), m->state, event->state);
+	} else if (event->type == EVENT_SESSIONS) {
+		VEC_EACH (session, &event->sessions) {
+			const struct session_info *was = mirror_find(m, session->id);
+
+			/* After a lost link, this is all that tells of the open session too. */
+			if (was != NULL && (!str_eq(session->id, m->opened.session) ||
+			                    !uplink_is_connected(&t->uplink)))
+				alert(t, session->title, was->state, session->state);
+		}
+	}
+}
+
+static void
+end_replay(struct reactor *r)
+{
+	struct tui *t = r->tui;
+
+	if (r->greeting.len > 0)
+		transcript_add(&t->mirror.transcript, BLOCK_NOTE, r->greeting.data);
+	buf_free(&r->greeting);
+	r->replaying = false;
+	messages_arrive(t);
+}
+
+/* Returns whether the event belongs to an older page, which live ones can come just ahead of. */
+static bool
+take_page(struct tui *t, const struct event *event, int64_t before)
+{
+	struct mirror *m = &t->mirror;
+
+	if (event->type == EVENT_MORE || (event->seq > 0 && event->seq < before)) {
+		m->page.expand_all = m->transcript.expand_all;
+		transcript_apply(&m->page, event);
+		return true;
+	}
+	if (event->type == EVENT_DONE && before == m->transcript.floor)
+		transcript_prepend(&m->transcript, &m->page);
+	if (event->type == EVENT_DONE) {
+		transcript_free(&m->page);
+		messages_go_on(t);
+	}
+	return false;
+}
+
+static void
+follow_up(struct reactor *r, const struct event *event, const struct errand *errand)
+{
+	struct tui *t = r->tui;
+
+	switch (event->type) {
+	case EVENT_NOTICE:
+		if (errand != NULL && errand->request.type == REQUEST_HELLO)
+			i18n_add(&r->greeting, &event->message);
+		break;
+	case EVENT_CONFIRM:
+		if (errand != NULL)
+			question_confirm(t, errand);
+		break;
+	case EVENT_EDIT:
+	case EVENT_STATE:
+		str_set(&t->flash, NULL); /* it may no longer be true */
+		break;
+	case EVENT_SAY:
+		show_answer(t, event);
+		break;
+	case EVENT_FILES:
+		complete_take_files(t, event);
+		break;
+	case EVENT_HISTORY:
+		history_take(t, &event->texts);
+		break;
+	case EVENT_FOUND:
+		sessions_take_found(t, &event->sessions);
+		break;
+	case EVENT_ERROR:
+		show_error(r, event, errand);
+		break;
+	case EVENT_DONE:
+		if (r->replaying)
+			end_replay(r);
+		break;
+	default:
+		break;
+	}
+}
+
+void
+react(void *reactor, const struct event *event, const struct errand *errand)
+{
+	struct reactor *r = reactor;
+	struct tui *t = r->tui;
+	bool streamed = event->type == EVENT_DELTA || event->type == EVENT_OUTPUT;
+
+	if (errand != NULL && errand->request.type == REQUEST_OLDER &&
+	    take_page(t, event, errand->request.before))
+		return;
+	look_ahead(r, event);
+	mirror_apply(&t->mirror, event);
+	t->uplink.stored = t->mirror.stored;
+	follow_up(r, event, errand);
+	r->stale = MAX(r->stale, streamed ? STALE_MESSAGES : STALE_ALL);
+}
+
+void
+reactor_free(struct reactor *r)
+{
+	buf_free(&r->greeting);
+	message_free(&r->fatal);
+}

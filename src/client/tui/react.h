@@ -1,0 +1,23 @@
+/*
+ * What the interface does with each event, beyond mirroring it.
+ */
+#ifndef CLIENT_TUI_REACT_H
+#define CLIENT_TUI_REACT_H
+
+#include "client/tui/frame.h"
+
+/* Set tui, and leave the rest zero. */
+struct reactor {
+	struct tui *tui;
+	enum staleness stale; /* for the caller to reset */
+	bool replaying;       /* a session's past is arriving, and is drawn when it all has */
+	struct buf greeting;  /* what has to be said once a session is open */
+	struct message fatal; /* why there never was one */
+	int status;           /* the exit status for that */
+};
+
+/* An uplink's on_event, with a reactor as its context. */
+void react(void *reactor, const struct event *event, const struct errand *errand);
+void reactor_free(struct reactor *reactor);
+
+#endif

@@ -1,0 +1,203 @@
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/spawn.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "client/tui/term/desktop.h"
+#include "client/tui/term/terminal.h"
+#include "protocol/request.h"
+
+/* Terminals drop or cut a sequence that is much over a megabyte. */
+enum { COPY_MAX = 750000, NOTICE_MAX = 200 };
+
+/* Returns the name of a new private file with that text, or NULL. */
+static char *
+write_temporary(const char *text, struct message *why)
+{
+	char *path = xasprintf("%s/tiller-XXXXXX.md", str_or(getenv("TMPDIR"), "/tmp"));
+	int fd = mkostemps(path, strlen(".md"), O_CLOEXEC);
+
+	if (fd < 0 || !fd_write_all(fd, text, strlen(text))) {
+		message_set(why, N_("cannot write %s: %s"), path, strerror(errno));
+		if (fd >= 0)
+			unlink(path);
+		str_set(&path, NULL);
+	}
+	fd_close(&fd);
+	return path;
+}
+
+/* Runs a line of shell with the file as $1. Only an attached one gets the terminal. */
+static bool
+run(const char *line, const char *file, bool attached, struct message *why)
+{
+	const char *argv[] = {"/bin/sh", "-c", line, "sh", file, NULL};
+	struct spawn how = {.argv = argv, .fds = {-1, -1, -1, -1}, .attached = attached};
+	pid_t pid;
+	int status;
+
+	for (int fd = 0; attached && fd <= STDERR_FILENO; fd++)
+		how.fds[fd] = fd;
+	if (attached)
+		terminal_lend();
+	status = (pid = spawn(&how, why)) > 0 ? spawn_wait(pid) : -1;
+	if (attached)
+		terminal_reclaim();
+	return status == 0;
+}
+
+static void
+add_base64(struct buf *out, const char *text)
+{
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+	for (size_t len = strlen(text), at = 0; at < len; at += 3) {
+		unsigned group = 0;
+
+		for (size_t i = 0; i < 3; i++)
+			group = group << 8 | (at + i < len ? (unsigned char)text[at + i] : 0);
+		for (size_t i = 0; i < 4; i++)
+			buf_addc(out,
+			         (char)(at + i <= len ? digits[group >> (18 - 6 * i) & 63] : '='));
+	}
+}
+
+/* tmux hands this form on to the terminal around it, if its allow-passthrough is on. */
+static void
+emit_past_tmux(const char *sequence)
+{
+	struct buf wrapped = {0};
+
+	buf_adds(&wrapped, sequence);
+	buf_replace(&wrapped, "\033", "\033\033");
+	terminal_emit("\033Ptmux;");
+	terminal_emit(wrapped.data);
+	terminal_emit("\033\\");
+	buf_free(&wrapped);
+}
+
+/* As it comes, tmux ignores OSC 52 from a pane, but sends its own for a buffer that it is given. */
+static bool
+give_to_tmux(const char *text)
+{
+	struct message ignored = {0};
+	char *file = write_temporary(text, &ignored);
+	bool ok = file != NULL && run("tmux load-buffer -w \"$1\"", file, false, &ignored);
+
+	if (file != NULL)
+		unlink(file);
+	free(file);
+	message_free(&ignored);
+	return ok;
+}
+
+bool
+desktop_copy(const char *text, struct message *why)
+{
+	struct buf sequence = {0};
+
+	if (strlen(text) > COPY_MAX)
+		return message_set(
+			why,
+			N_("that is too long for a terminal's clipboard; open it in the pager"));
+	buf_adds(&sequence, "\033]52;c;");
+	add_base64(&sequence, text);
+	buf_adds(&sequence, "\a");
+	terminal_emit(sequence.data);
+	if (!str_empty(getenv("TMUX")) && !give_to_tmux(text))
+		emit_past_tmux(sequence.data);
+	buf_free(&sequence);
+	return true;
+}
+
+void
+desktop_ring(void)
+{
+	fd_write_all(STDOUT_FILENO, "\a", 1);
+}
+
+/* There are three dialects, and over SSH only TERM hints at which one is spoken. */
+void
+desktop_notify(const char *text)
+{
+	const char *term = str_or(getenv("TERM"), "");
+	char *line = text_summary(text, NOTICE_MAX);
+	struct buf sequence = {0};
+
+	buf_adds(&sequence, strstr(term, "kitty") != NULL ? "\033]99;;tiller: "
+	                    : str_starts(term, "foot") || str_starts(term, "rxvt")
+	                            ? "\033]777;notify;tiller;"
+	                            : "\033]9;tiller: ");
+	text_visible(&sequence, line);
+	buf_adds(&sequence, "\033\\");
+	if (!str_empty(getenv("TMUX")))
+		emit_past_tmux(sequence.data);
+	else if (!str_starts(term, "linux")) /* whose console would show it as text */
+		terminal_emit(sequence.data);
+	buf_free(&sequence);
+	free(line);
+}
+
+static bool
+is_installed(const char *program)
+{
+	char *path = path_search(getenv("PATH"), program);
+	bool found = path != NULL;
+
+	free(path);
+	return found;
+}
+
+/* A pager that ends by itself on a short text would show it for no time at all. */
+bool
+desktop_page(const char *text, struct message *why)
+{
+	const char *pager = str_or(getenv("PAGER"),
+	                           is_installed("less") ? "less" : "more; read -r _ </dev/tty");
+	char *line = xasprintf("export LESS=\"$LESS -+F\"; { %s\n} <\"$1\"", pager), *file;
+	struct buf safe = {0};
+	bool ok;
+
+	text_visible(&safe, text);
+	buf_replace(&safe, "^M\n", "\n");
+	buf_adds(&safe, str_ends(buf_str(&safe), "\n") ? NULL : "\n");
+	if ((ok = (file = write_temporary(safe.data, why)) != NULL)) {
+		ok = run(line, file, true, why) ||
+		     message_set(why, N_("the pager failed: %s"), pager);
+		unlink(file);
+	}
+	buf_free(&safe);
+	free(file);
+	free(line);
+	return ok;
+}
+
+char *
+desktop_edit(const char *text, struct message *why)
+{
+	const char *editor =
+		str_or(getenv("VISUAL"),
+	               str_or(getenv("EDITOR"), is_installed("editor") ? "editor" : "vi"));
+	char *line = xasprintf("%s \"$1\"", editor), *file = write_temporary(text, why),
+	     *edited = NULL;
+	struct buf saved = {0};
+
+	if (file == NULL) {
+		/* `why` says so. */
+	} else if (!run(line, file, true, why)) {
+		message_set(why, N_("the editor failed, so the input is as it was: %s"), editor);
+		unlink(file);
+	} else if (file_read_text(file, MESSAGE_MAX, &saved, why)) { /* or else the file is left */
+		edited =
+			utf8_repaired(buf_str(&saved), saved.len - str_ends(buf_str(&saved), "\n"));
+		unlink(file);
+	}
+	buf_free(&saved);
+	free(file);
+	free(line);
+	return edited;
+}

@@ -1,0 +1,33 @@
+/*
+ * The marks and lines on the screen: in UTF-8 if the terminal has it, else in ASCII.
+ */
+#ifndef CLIENT_TUI_TEXT_GLYPH_H
+#define CLIENT_TUI_TEXT_GLYPH_H
+
+enum glyph {
+	GLYPH_RULE,
+	GLYPH_BAR,
+	GLYPH_TEE_DOWN,
+	GLYPH_TEE_UP,
+	GLYPH_CROSS,
+	GLYPH_PROMPT,
+	GLYPH_DOT,
+	GLYPH_BULLET,
+	GLYPH_EDGE,
+	GLYPH_ELLIPSIS,
+	GLYPH_FOLDED,
+	GLYPH_UNFOLDED,
+	GLYPH_PENDING,
+	GLYPH_CURRENT,
+	GLYPH_DONE,
+	GLYPH_FAILED,
+	GLYPH_SKIPPED,
+	GLYPH_CANCELLED,
+	GLYPH_RUNNING,
+	GLYPH_STOPPED,
+	GLYPH_UNREAD,
+};
+
+const char *glyph(enum glyph glyph);
+
+#endif

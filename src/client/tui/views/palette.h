@@ -1,0 +1,12 @@
+/*
+ * Two ways to find out what tiller can do, both made from the tables of commands and keys.
+ */
+#ifndef CLIENT_TUI_VIEWS_PALETTE_H
+#define CLIENT_TUI_VIEWS_PALETTE_H
+
+#include "client/tui/view.h"
+
+void palette_open(struct tui *tui, int unused);
+void palette_help(struct tui *tui, int unused);
+
+#endif

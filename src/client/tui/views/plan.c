@@ -1,0 +1,395 @@
+#include "client/tui/view.h"
+
+static const struct {
+	enum glyph glyph;
+	enum style mark, text;
+} looks[] = {
+	[STEP_PENDING] = {GLYPH_PENDING, STYLE_DIM, STYLE_PLAIN},
+	[STEP_IN_PROGRESS] = {GLYPH_CURRENT, STYLE_ACCENT, STYLE_STRONG},
+	[STEP_DONE] = {GLYPH_DONE, STYLE_GOOD, STYLE_DIM},
+	[STEP_FAILED] = {GLYPH_FAILED, STYLE_BAD, STYLE_PLAIN},
+	[STEP_SKIPPED] = {GLYPH_SKIPPED, STYLE_DIM, STYLE_DIM},
+	[STEP_CANCELLED] = {GLYPH_CANCELLED, STYLE_DIM, STYLE_DIM},
+};
+
+struct plan
+plan_as_staged(const struct plan *plan)
+{
+	struct plan staged = *plan;
+
+	if (plan->preview.len > 0) {
+		staged.steps.items = plan->preview.items;
+		staged.steps.len = plan->preview.len;
+	}
+	return staged;
+}
+
+void
+plan_forget(struct tui *t)
+{
+	str_set(&t->plan.selected, NULL);
+	strv_free(&t->plan.folded);
+}
+
+/* The step that has the row after that of step `at`. */
+static int
+next_shown(const struct tui *t, const struct plan *plan, int at)
+{
+	return strv_has(&t->plan.folded, plan->steps.items[at].id) ? plan_end(plan, at) : at + 1;
+}
+
+/* The row of a step, or of the folded one that it is in. */
+static int
+row_of(const struct tui *t, const struct plan *plan, int step)
+{
+	int row = 0;
+
+	for (int at = 0; (at = next_shown(t, plan, at)) <= step;)
+		row++;
+	return row;
+}
+
+static int
+step_in_row(const struct tui *t, const struct plan *plan, int row)
+{
+	int at = 0;
+
+	while (row-- > 0 && next_shown(t, plan, at) < (int)plan->steps.len)
+		at = next_shown(t, plan, at);
+	return at;
+}
+
+/* The selected step, with the plan that it is in. */
+struct selection {
+	struct plan plan;
+	int at;
+	const struct step *step;
+};
+
+static struct selection
+selection(const struct tui *t)
+{
+	struct selection s = {.plan = plan_as_staged(&t->mirror.plan)};
+
+	s.at = step_in_row(t, &s.plan, row_of(t, &s.plan, plan_find(&s.plan, t->plan.selected)));
+	s.step = &s.plan.steps.items[s.at];
+	return s;
+}
+
+static void
+select_row(struct tui *t, int row)
+{
+	struct plan plan = plan_as_staged(&t->mirror.plan);
+
+	str_set(&t->plan.selected, plan.steps.items[step_in_row(t, &plan, row)].id);
+}
+
+static void
+move_selection(struct tui *t, int by)
+{
+	struct selection s = selection(t);
+
+	select_row(t, row_of(t, &s.plan, s.at) + by);
+}
+
+/* A leaf folds its parent. */
+static void
+fold(struct tui *t, int direction)
+{
+	struct selection s = selection(t);
+	bool folded = strv_has(&t->plan.folded, s.step->id);
+	int at = folded || plan_is_leaf(&s.plan, s.at) ? plan_parent(&s.plan, s.at) : s.at;
+
+	if (folded && direction >= 0) {
+		strv_remove(&t->plan.folded, s.step->id);
+	} else if (direction <= 0 && at >= 0) {
+		strv_add(&t->plan.folded, s.plan.steps.items[at].id);
+		str_set(&t->plan.selected, s.plan.steps.items[at].id);
+	}
+}
+
+static void
+send_edit(struct tui *t, const struct edit *edit)
+{
+	char *command = edit_command(edit);
+
+	uplink_command(&t->uplink, command);
+	free(command);
+}
+
+static void
+toggle_skip(struct tui *t, UNUSED int unused)
+{
+	const struct step *step = selection(t).step;
+
+	send_edit(t,
+	          &(struct edit){.verb = step->state == STEP_SKIPPED || step->barred ? EDIT_UNSKIP
+	                                                                             : EDIT_SKIP,
+	                         .id = step->id});
+}
+
+/* -1 if there is none. */
+static int
+sibling(const struct plan *plan, int at, int direction)
+{
+	int parent = plan_parent(plan, at), other = direction > 0 ? plan_end(plan, at) : at - 1;
+
+	while (direction < 0 && other > parent && plan_parent(plan, other) != parent)
+		other = plan_parent(plan, other);
+	return other > parent && other < plan_end(plan, parent) ? other : -1;
+}
+
+static void
+place(struct tui *t, const struct selection *s, enum edit_place where, int anchor)
+{
+	if (anchor < 0)
+		return;
+	if (where == PLACE_UNDER)
+		strv_remove(&t->plan.folded, s->plan.steps.items[anchor].id);
+	send_edit(t, &(struct edit){.verb = EDIT_REORDER,
+	                            .id = s->step->id,
+	                            .place = where,
+	                            .anchor = s->plan.steps.items[anchor].id});
+}
+
+static void
+move_step(struct tui *t, int direction)
+{
+	struct selection s = selection(t);
+
+	place(t, &s, direction < 0 ? PLACE_BEFORE : PLACE_AFTER, sibling(&s.plan, s.at, direction));
+}
+
+static void
+indent(struct tui *t, int direction)
+{
+	struct selection s = selection(t);
+
+	if (direction > 0)
+		place(t, &s, PLACE_UNDER, sibling(&s.plan, s.at, -1));
+	else
+		place(t, &s, PLACE_AFTER, plan_parent(&s.plan, s.at));
+}
+
+static void
+send_words(struct tui *t, const char *verb, const char *id, const char *text)
+{
+	char *command = xasprintf("/%s %s %s", verb, id, text);
+
+	if (!str_blank(text))
+		uplink_send(&t->uplink, &(struct request){.text = command}, true);
+	free(command);
+}
+
+static void
+reword(struct tui *t, const char *text, UNUSED const struct choice *choice, const char *id)
+{
+	struct plan plan = plan_as_staged(&t->mirror.plan);
+	int at = plan_find(&plan, id);
+
+	if (at < 0 || !str_eq(plan.steps.items[at].title, text))
+		send_words(t, "edit", id, text);
+}
+
+static void
+add(struct tui *t, const char *text, UNUSED const struct choice *choice, const char *id)
+{
+	send_words(t, "add after", id, text);
+}
+
+static const struct picking rewording = {.in_place = true, .done = reword},
+			    adding = {.in_place = true, .done = add};
+
+static void
+begin_edit(struct tui *t, int verb)
+{
+	const struct step *step = selection(t).step;
+	char *command = xasprintf("/cancel %s", step->id);
+
+	if (verb == EDIT_CANCEL) /* too much for one key, so it is left in the input to be sent */
+		input_prefill(t, command);
+	else
+		picker_open(t, verb == EDIT_ADD ? &adding : &rewording,
+		            verb == EDIT_ADD ? "" : step->title, step->id);
+	free(command);
+}
+
+/* Ids start again with each task, so the title has to agree as well. */
+static void
+seek_step(struct tui *t)
+{
+	const struct transcript *transcript = &t->mirror.transcript;
+	const struct step *step;
+
+	if (t->mirror.plan.steps.len == 0)
+		return;
+	step = selection(t).step;
+	for (size_t i = transcript->blocks.len; i-- > 0;) {
+		const struct block *block = &transcript->blocks.items[i];
+
+		if (block->kind == BLOCK_STEP && str_eq(block->id, step->id) &&
+		    (str_eq(block->name, step->title) || strv_has(&step->former, block->name))) {
+			focus_set(t, VIEW_MESSAGES);
+			messages_reveal(t, i, 0, true);
+			return;
+		}
+	}
+	if (step->state == STEP_PENDING || !messages_reach_back(t, seek_step))
+		tui_say(t, _("That step has not been worked on."));
+}
+
+static void
+jump(struct tui *t, UNUSED int unused)
+{
+	seek_step(t);
+}
+
+static const struct binding bindings[] = {
+	{"up", {K_UP, 'k'}, move_selection, -1, N_("previous step")},
+	{"down", {K_DOWN, 'j'}, move_selection, 1, N_("next step")},
+	{"jump", {K_ENTER}, jump, 0, N_("go to its part of the messages")},
+	{"skip", {'s'}, toggle_skip, 0, N_("skip it, or take that back")},
+	{"edit", {'e'}, begin_edit, EDIT_REWORD, N_("reword it")},
+	{"add", {'a'}, begin_edit, EDIT_ADD, N_("add a step after it")},
+	{"cancel", {'x'}, begin_edit, EDIT_CANCEL, N_("cancel it and all after it")},
+	{"move-up", {'K', K_SHIFT | K_UP}, move_step, -1, N_("move it up")},
+	{"move-down", {'J', K_SHIFT | K_DOWN}, move_step, 1, N_("move it down")},
+	{"indent", {'>', K_SHIFT | K_RIGHT}, indent, 1, N_("put it under the step above")},
+	{"outdent", {'<', K_SHIFT | K_LEFT}, indent, -1, N_("take it out of its parent")},
+	{"fold", {K_LEFT, 'h'}, fold, -1, N_("fold")},
+	{"unfold", {K_RIGHT, 'l'}, fold, 1, N_("unfold")},
+	{"toggle", {' '}, fold, 0, N_("fold or unfold")},
+	{0},
+};
+
+const struct keyset plan_keys = {"plan", N_("In the plan:"), bindings, false};
+
+static void
+add_mark(struct pane *pane, const struct step *step, enum step_state state)
+{
+	pane_addf(pane, looks[state].mark, " %*s%s ", (int)step->depth * 2, "",
+	          glyph(looks[state].glyph));
+}
+
+/* The mark on the left is what holds now; that on the right, what is staged. */
+static void
+draw_step(struct tui *t, struct pane *pane, const struct plan *plan, int at, bool chosen)
+{
+	const struct plan *now = &t->mirror.plan;
+	const struct step *step = &plan->steps.items[at];
+	int known = plan_find(now, step->id), hidden = next_shown(t, plan, at) - at - 1;
+	enum step_state state = known >= 0 ? now->steps.items[known].state : step->state;
+	bool staged = state != step->state;
+
+	VEC_EACH (edit, &now->staged)
+		staged |= str_eq(edit->id, step->id);
+	add_mark(pane, step, state);
+	pane_addf(pane, STYLE_DIM, "%s ", step->id);
+	if (chosen && t->picker.how == &rewording) {
+		picker_add_line(t, pane);
+		pane_end_row(pane, false);
+		return;
+	}
+	pane_add(pane, looks[state].text | (staged ? STYLE_ITALIC : 0), step->title);
+	pane_align_right(pane);
+	if (hidden > 0)
+		pane_addf(pane, STYLE_DIM, " %s%d", glyph(GLYPH_FOLDED), hidden);
+	if (state != step->state)
+		pane_addf(pane, STYLE_WARN, " %s", glyph(looks[step->state].glyph));
+	if (staged)
+		pane_addf(pane, STYLE_WARN, " %s", _("staged"));
+	pane_end_row(pane, chosen && t->focus == VIEW_PLAN);
+}
+
+/* Below the steps: what a row has no room for. */
+static void
+draw_details(const struct tui *t, struct pane *pane, const struct step *step)
+{
+	if (t->focus == VIEW_PLAN &&
+	    text_width(step->title, strlen(step->title)) + (int)step->depth * 2 + 8 >
+	            pane->rect.width) {
+		pane_end_row(pane, false);
+		pane_add_paragraph(pane, STYLE_PLAIN, step->title);
+	}
+	if (t->focus == VIEW_PLAN && step->note != NULL) {
+		pane_end_row(pane, false);
+		pane_add_paragraph(pane, STYLE_DIM, step->note);
+	}
+	VEC_EACH (edit, &t->mirror.plan.staged) {
+		char *command = edit_command(edit);
+
+		if (edit == t->mirror.plan.staged.items)
+			pane_end_row(pane, false);
+		pane_addf(pane, STYLE_WARN, " %s", command);
+		pane_end_row(pane, false);
+		free(command);
+	}
+}
+
+static void
+draw(struct tui *t, struct pane *pane)
+{
+	bool focused = focus_place(t) == VIEW_PLAN, inserting = t->picker.how == &adding;
+	struct selection s;
+	int count, wanted, last;
+
+	if (t->mirror.plan.steps.len == 0)
+		return;
+	s = selection(t);
+	count = (int)s.plan.steps.len;
+	last = plan_end(&s.plan, s.at) - 1;
+	wanted = inserting ? last : focused ? s.at : plan_running(&s.plan);
+	t->plan.top =
+		list_scroll(pane->rect.height, t->plan.top,
+	                    wanted >= 0 ? row_of(t, &s.plan, wanted) + inserting : t->plan.top,
+	                    row_of(t, &s.plan, count - 1) + 1 + inserting);
+	for (int at = step_in_row(t, &s.plan, t->plan.top); at < count && !pane_is_full(pane);
+	     at = next_shown(t, &s.plan, at)) {
+		draw_step(t, pane, &s.plan, at, focused && at == s.at);
+		if (inserting && next_shown(t, &s.plan, at) == last + 1) {
+			add_mark(pane, s.step, STEP_PENDING);
+			picker_add_line(t, pane);
+			pane_end_row(pane, false);
+		}
+	}
+	draw_details(t, pane, s.step);
+}
+
+static void
+enter(struct tui *t)
+{
+	const struct plan *plan = &t->mirror.plan;
+
+	if (plan_running(plan) >= 0)
+		str_set(&t->plan.selected, plan->steps.items[plan_running(plan)].id);
+}
+
+static void
+click(struct tui *t, int row)
+{
+	select_row(t, t->plan.top + row);
+}
+
+static void
+wheel(struct tui *t, int direction)
+{
+	focus_set(t, VIEW_PLAN);
+	move_selection(t, direction);
+}
+
+const struct view plan_view = {
+	.keys = {&plan_keys},
+	.hints = {{"plan.skip", N_("skip")},
+                  {"plan.edit", N_("edit")},
+                  {"plan.add", N_("add")},
+                  {"plan.move-up", N_("up")},
+                  {"plan.move-down", N_("down")},
+                  {"plan.indent", N_("indent")},
+                  {"plan.jump", N_("show")},
+                  {"global.back", N_("back")}},
+	.draw = draw,
+	.enter = enter,
+	.click = click,
+	.wheel = wheel,
+	.free = plan_forget,
+};

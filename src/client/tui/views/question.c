@@ -1,0 +1,270 @@
+#include "base/sys.h"
+#include "base/utf8.h"
+#include "client/tui/view.h"
+
+/*
+ * Typing must never answer. A question takes keys only some time after it appeared and after the
+ * last key, and an answer counts only once it has not turned out to be the start of a word.
+ */
+enum { AFTER_ASKING_MS = 500, AFTER_TYPING_MS = 700, WORD_GAP_MS = 350 };
+enum { MARGIN = 1, FRAME_ROWS = 2 };
+
+static void
+load(struct tui *t, const struct event *question)
+{
+	struct buf text = {0};
+
+	if (question->type == EVENT_CONFIRM)
+		i18n_add(&text, &question->message);
+	buf_adds(&text, question->text);
+	t->question.diff_from = question->type == EVENT_APPROVAL ? text.len : SIZE_MAX;
+	buf_addf(&text, "\n%s", str_or(question->detail, ""));
+	sheet_set(&t->question.body, text.data);
+	t->question.top = 0;
+	t->question.asked_at = sys_tick_ms();
+	buf_free(&text);
+}
+
+void
+question_sync(struct tui *t)
+{
+	if (t->question.seen == t->mirror.questions)
+		return;
+	t->question.seen = t->mirror.questions;
+	t->question.held = 0;
+	if (t->focus == VIEW_QUESTION)
+		focus_set(t, t->behind);
+	if (mirror_question(&t->mirror) != NULL)
+		load(t, mirror_question(&t->mirror));
+}
+
+/* It answers the user's own key, so unlike an approval it takes the focus at once. */
+void
+question_confirm(struct tui *t, const struct errand *errand)
+{
+	if (t->question.typed && t->question.input.text != NULL) /* an earlier one, unanswered */
+		input_refused(t, t->question.input.text);
+	record_free(&request_schema, &t->question.input);
+	record_copy(&request_schema, &t->question.input, &errand->request);
+	t->question.typed = errand->typed;
+	question_sync(t);
+	if (t->focus != VIEW_PICKER && (!errand->typed || *editor_shown(&t->input.editor) == '\0'))
+		focus_set(t, VIEW_QUESTION);
+}
+
+static void
+close_confirmation(struct tui *t)
+{
+	record_free(&request_schema, &t->question.input);
+	if (t->mirror.confirmation.type == EVENT_CONFIRM)
+		mirror_drop_question(&t->mirror);
+	question_sync(t);
+}
+
+void
+question_decline(struct tui *t)
+{
+	const char *text = t->question.input.text;
+
+	if (t->question.typed && text != NULL && !request_is_command(text))
+		input_give_back(t, text);
+	close_confirmation(t);
+}
+
+static void
+answer(struct tui *t)
+{
+	const struct event *question = mirror_question(&t->mirror);
+	int key = t->question.held;
+
+	t->question.held = 0;
+	if (key == 'r' && question->type == EVENT_APPROVAL) {
+		str_set(&t->question.refusing, question->id);
+		input_prefill(t, "/deny ");
+		return;
+	}
+	if (question->type == EVENT_APPROVAL) {
+		uplink_send(&t->uplink,
+		            &(struct request){.text = key == 'y' ? "/approve" : "/deny",
+		                              .about = question->id},
+		            false);
+		mirror_drop_question(&t->mirror);
+		question_sync(t);
+	} else if (key == 'y' && t->question.input.text != NULL) {
+		t->question.input.yes = true;
+		uplink_send(&t->uplink, &t->question.input, t->question.typed);
+		close_confirmation(t);
+	} else {
+		question_decline(t);
+	}
+}
+
+static void
+hold(struct tui *t, int key)
+{
+	t->question.held = key;
+	t->question.held_key = t->key;
+	t->question.held_until = sys_tick_ms() + WORD_GAP_MS;
+}
+
+void
+question_before_key(struct tui *t, int key)
+{
+	struct buf letter = {0};
+
+	if (t->question.held == 0)
+		return;
+	if (key == K_ENTER) {
+		answer(t);
+		return;
+	}
+	t->question.held = 0;
+	if (key_is_text(key) && key_is_text(t->question.held_key)) {
+		focus_set(t, VIEW_INPUT);
+		utf8_add(&letter, t->question.held_key);
+		editor_insert(&t->input.editor, letter.data, letter.len);
+	}
+	buf_free(&letter);
+}
+
+int
+question_tick(struct tui *t)
+{
+	int64_t due = MAX(t->question.asked_at + AFTER_ASKING_MS, t->typed_at + AFTER_TYPING_MS);
+
+	if (t->question.held != 0 && sys_timeout(t->question.held_until) > 0)
+		return sys_timeout(t->question.held_until);
+	if (t->question.held != 0) {
+		answer(t);
+		return 0;
+	}
+	if (mirror_question(&t->mirror) == NULL || t->question.asked_at == 0 ||
+	    t->focus != VIEW_INPUT || t->input.editor.sheet.text.len > 0)
+		return -1;
+	if (sys_timeout(due) > 0)
+		return sys_timeout(due);
+	focus_set(t, VIEW_QUESTION);
+	return -1;
+}
+
+int
+question_height(struct tui *t, int width)
+{
+	if (mirror_question(&t->mirror) == NULL)
+		return 0;
+	return (int)sheet_wrap(&t->question.body, MAX(width - 2 * MARGIN, 1)) + FRAME_ROWS;
+}
+
+static void
+scroll_by(struct tui *t, int rows)
+{
+	t->question.top += rows;
+}
+
+static void
+page(struct tui *t, int direction)
+{
+	scroll_by(t, direction * MAX(t->panes[VIEW_QUESTION].rect.height - FRAME_ROWS - 1, 1));
+}
+
+static const struct binding bindings[] = {
+	{"yes", {'y'}, hold, 'y', N_("yes, this once")},
+	{"no", {'n'}, hold, 'n', N_("no")},
+	{"reason", {'r'}, hold, 'r', N_("no, with a reason")},
+	{"up", {K_UP}, scroll_by, -1, N_("scroll up")},
+	{"down", {K_DOWN}, scroll_by, 1, N_("scroll down")},
+	{"page-up", {K_PAGE_UP}, page, -1, N_("a page up")},
+	{"page-down", {K_PAGE_DOWN}, page, 1, N_("a page down")},
+	{0},
+};
+
+const struct keyset question_keys = {"question", N_("At a question:"), bindings, false};
+
+static void
+draw_heading(const struct event *question, struct pane *pane)
+{
+	struct buf reason = {0};
+
+	if (question->type == EVENT_APPROVAL) {
+		pane_add(pane, STYLE_PLAIN, " ");
+		pane_addf(pane, STYLE_WARN, _("Allow %s?"), str_or(question->name, ""));
+		i18n_add(&reason, &question->message);
+		pane_addf(pane, STYLE_DIM, "  %s", buf_str(&reason));
+	} else {
+		pane_addf(pane, STYLE_WARN, " %s", _("Please confirm"));
+	}
+	pane_end_row(pane, false);
+	buf_free(&reason);
+}
+
+static void
+draw_choices(const struct tui *t, struct pane *pane, int below)
+{
+	char *go = focus_key_for(t, "global.next-pane"), *yes = focus_key_for(t, "question.yes");
+	char *no = focus_key_for(t, "question.no"), *reason = focus_key_for(t, "question.reason");
+
+	pane_add(pane, STYLE_PLAIN, " ");
+	if (t->focus != VIEW_QUESTION)
+		pane_addf(pane, STYLE_DIM, _("%s comes here to answer"), go);
+	else if (mirror_question(&t->mirror)->type == EVENT_APPROVAL)
+		pane_addf(pane, STYLE_WARN, _("%s allow   %s refuse   %s refuse with a reason"),
+		          yes, no, reason);
+	else
+		pane_addf(pane, STYLE_WARN, _("%s yes   %s no"), yes, no);
+	free(go);
+	free(yes);
+	free(no);
+	free(reason);
+	pane_align_right(pane);
+	if (below > 0)
+		pane_addf(pane, STYLE_WARN,
+		          ngettext(" %d more line below ", " %d more lines below ",
+		                   (unsigned long)below),
+		          below);
+	pane_end_row(pane, false);
+}
+
+static void
+draw(struct tui *t, struct pane *pane)
+{
+	const struct sheet *body = &t->question.body;
+	int count = question_height(t, pane->rect.width) - FRAME_ROWS,
+	    room = MAX(pane->rect.height - FRAME_ROWS, 0);
+
+	t->question.top = MAX(MIN(t->question.top, count - room), 0);
+	draw_heading(mirror_question(&t->mirror), pane);
+	for (int i = t->question.top; i < MIN(count, t->question.top + room); i++) {
+		const struct sheet_line *line = &body->lines.items[i];
+
+		pane_add(pane, STYLE_PLAIN, " ");
+		pane_add_line(pane,
+		              line->start > t->question.diff_from ? diff_line_style(line->lead)
+		                                                  : STYLE_STRONG,
+		              body, (size_t)i);
+		pane_end_row(pane, false);
+	}
+	draw_choices(t, pane, count - room - t->question.top);
+}
+
+static void
+enter(struct tui *t)
+{
+	t->question.asked_at = 0;
+}
+
+static void
+release(struct tui *t)
+{
+	sheet_free(&t->question.body);
+	record_free(&request_schema, &t->question.input);
+	free(t->question.refusing);
+}
+
+const struct view question_view = {
+	.keys = {&question_keys},
+	.hints = {{"global.next-pane", N_("next pane")}},
+	.draw = draw,
+	.enter = enter,
+	.wheel = scroll_by,
+	.free = release,
+};

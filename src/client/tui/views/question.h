@@ -1,0 +1,38 @@
+/*
+ * An approval or a confirmation, shown whole above the input.
+ */
+#ifndef CLIENT_TUI_VIEWS_QUESTION_H
+#define CLIENT_TUI_VIEWS_QUESTION_H
+
+#include "client/tui/text/sheet.h"
+#include "client/tui/uplink.h"
+
+struct tui;
+
+struct question {
+	struct sheet body;
+	size_t diff_from; /* where in the body a diff starts */
+	int top;
+	int64_t asked_at;     /* until it has taken the focus; then 0 */
+	struct request input; /* to send again once confirmed */
+	bool typed;           /* ... or to hand back */
+	char *refusing;       /* the call for which a reason is being typed */
+	unsigned seen;        /* the mirror's count of questions */
+	int held, held_key;   /* an answer that may yet become a word */
+	int64_t held_until;
+};
+
+void question_sync(struct tui *tui); /* with the mirror, after that has changed */
+void question_before_key(struct tui *tui, int key);
+int question_height(struct tui *tui, int width);
+
+/* The engine wants that errand confirmed. */
+void question_confirm(struct tui *tui, const struct errand *errand);
+
+/* Says no to a confirmation, if there is one. */
+void question_decline(struct tui *tui);
+
+/* Takes the focus, or gives an answer, if that is due. Returns the ms until it may be, or -1. */
+int question_tick(struct tui *tui);
+
+#endif
