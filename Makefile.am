@@ -187,6 +187,17 @@ dist_syntax_DATA = \
 demodir = $(pkgdatadir)/demo
 dist_demo_DATA = data/demo/config.json data/demo/script.json
 
+# The catalogues, laid out as gettext looks for them, for a tiller that is not installed.
+all-local:
+	@for po in $(srcdir)/po/*.po; do \
+		mo=po/built/$$(basename $$po .po)/LC_MESSAGES/$(PACKAGE).mo; \
+		test "$(GMSGFMT)" = : || test $$mo -nt $$po || \
+			{ $(MKDIR_P) $${mo%/*} && $(GMSGFMT) -o $$mo $$po; } || exit 1; \
+	done
+
+clean-local:
+	rm -rf po/built
+
 if HAVE_CMOCKA
 check_PROGRAMS = tests/unit/run
 endif

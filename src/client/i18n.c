@@ -14,7 +14,7 @@ void
 i18n_init(void)
 {
 	const char *language = wanted("LC_MESSAGES");
-	char *dir = path_own("po", LOCALEDIR, ".");
+	char *dir = path_own("po/built", LOCALEDIR, ".");
 
 	if (wanted("LC_CTYPE") == NULL || setlocale(LC_CTYPE, "") == NULL)
 		setlocale(LC_CTYPE, "C.UTF-8");
@@ -36,9 +36,32 @@ i18n_is_utf8(void)
 	return str_eq(nl_langinfo(CODESET), "UTF-8");
 }
 
+/* The engine quotes the C library in English, as the last argument. These are the usual words. */
+static const char *const causes[] = {
+	N_("No such file or directory"),
+	N_("Permission denied"),
+	N_("Operation not permitted"),
+	N_("Not a directory"),
+	N_("Is a directory"),
+	N_("No space left on device"),
+	N_("Disk quota exceeded"),
+	N_("Read-only file system"),
+	N_("Too many open files"),
+	N_("Connection refused"),
+	NULL,
+};
+
 void
 i18n_add(struct buf *out, const struct message *message)
 {
-	if (!str_empty(message->id))
-		message_format(out, gettext(message->id), message);
+	struct message local = {0};
+
+	if (str_empty(message->id))
+		return;
+	message_copy(&local, message);
+	if (local.args.len > 0 && str_starts(local.id, "cannot ") &&
+	    str_index(causes, *VEC_LAST(&local.args)) >= 0)
+		str_set(VEC_LAST(&local.args), gettext(*VEC_LAST(&local.args)));
+	message_format(out, gettext(local.id), &local);
+	message_free(&local);
 }
