@@ -199,12 +199,12 @@ clean-local:
 	rm -rf po/built
 
 if HAVE_CMOCKA
-check_PROGRAMS = tests/unit/run
+check_PROGRAMS = tests/unit-tests
 endif
-tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
-tests_unit_run_LDADD = src/libclient.a src/libengine.a src/libbase.a $(CMOCKA_LIBS) \
+tests_unit_tests_CPPFLAGS = $(AM_CPPFLAGS) $(CMOCKA_CFLAGS)
+tests_unit_tests_LDADD = src/libclient.a src/libengine.a src/libbase.a $(CMOCKA_LIBS) \
 	$(CLIENT_LIBS) $(ENGINE_LIBS) $(BASE_LIBS) $(LIBINTL)
-tests_unit_run_SOURCES = \
+tests_unit_tests_SOURCES = \
 	tests/unit/buf.c \
 	tests/unit/chat.c \
 	tests/unit/clip.c \
@@ -212,11 +212,15 @@ tests_unit_run_SOURCES = \
 	tests/unit/editor.c \
 	tests/unit/fault.c \
 	tests/unit/file.c \
+	tests/unit/fuzzy.c \
 	tests/unit/history.c \
 	tests/unit/hold.c \
 	tests/unit/json.c \
+	tests/unit/jsonc.c \
+	tests/unit/keymap.c \
 	tests/unit/keys.c \
 	tests/unit/main.c \
+	tests/unit/markdown.c \
 	tests/unit/message.c \
 	tests/unit/outline.c tests/unit/outline.h \
 	tests/unit/path.c \
@@ -233,6 +237,7 @@ tests_unit_run_SOURCES = \
 	tests/unit/sse.c \
 	tests/unit/store.c \
 	tests/unit/text.c \
+	tests/unit/transcript.c \
 	tests/unit/unit.c tests/unit/unit.h \
 	tests/unit/utf8.c
 

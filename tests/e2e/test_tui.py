@@ -27,11 +27,6 @@ def planning(world, model):
     return screen
 
 
-def focus(screen, hint, tabs):
-    screen.press(*["Tab"] * tabs)
-    screen.wait_status(hint)
-
-
 def test_skip_and_reorder_typed_during_the_first_step(model, planning):
     planning.enter("/skip n2")
     planning.enter("/reorder n4 before n3")
@@ -61,7 +56,7 @@ def test_skip_and_reorder_typed_during_the_first_step(model, planning):
 
 def test_the_panel_edits_the_plan_and_keeps_the_draft(world, model, planning):
     planning.type("my draft")
-    focus(planning, "s skip", 2)
+    planning.focus("s skip")
     planning.press("j", "s")
     planning.wait("/skip n2 (staged)")
     planning.press("s")
@@ -139,10 +134,10 @@ def test_two_sessions_stream_at_once_and_an_approval_out_of_view_waits(world, mo
     screen.type("/new\rbeta\r")
     text = screen.wait(lambda text: "Beta begins" in text and "● beta" in text)
     assert "● alpha" in text and "Alpha begins" not in text
-    focus(screen, "Enter switch", 2)
+    screen.focus("Enter switch")
     screen.press("j", "Enter")
     screen.wait("Alpha begins")
-    focus(screen, "Enter switch", 2)
+    screen.focus("Enter switch")
     screen.press("k", "Enter")
     screen.wait("Beta begins")
     first.open()
@@ -292,7 +287,7 @@ def test_bypass_does_not_spread_to_sessions_that_are_only_visited(world):
     screen.wait("mock · bypass")
     screen.enter(f"/session {other}")
     screen.wait("mock · default")
-    focus(screen, "Enter switch", 2)
+    screen.focus("Enter switch")
     screen.press("n")
     screen.wait("mock · bypass")
 
@@ -358,7 +353,7 @@ def test_cards_open_and_fold(world, model):
     screen = world.tui(*BYPASS, "go")
     text = screen.wait("Done.")
     assert "▸ thinking" in text and "deep thought" not in text and "tool 42" not in text
-    focus(screen, "open or fold", 1)
+    screen.focus("open or fold")
     screen.press("k", "Enter")
     assert "deep thought" not in screen.wait("tool 42")
     screen.press("k", "Space")

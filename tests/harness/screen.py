@@ -12,11 +12,13 @@ from harness.waiting import PATIENCE, until
 
 
 class Screen:
-    def __init__(self, command, directory, env, size):
+    def __init__(self, command, directory, env, size, under_tmux=False):
         if not shutil.which("tmux"):
             pytest.skip("tmux is not installed")
         self.dir = Path(tempfile.mkdtemp(prefix="tmux-"))  # short enough for a socket
         (self.dir / "conf").write_text("set -g status off\nset -s escape-time 0\n")
+        if under_tmux:  # or else the program does not know
+            env = {**env, "TMUX": f"{self.dir}/socket,0,0"}
         program = ["env", "-i", *(f"{k}={v}" for k, v in env.items()), *map(str, command)]
         # The shell outlives the program, so that what it left behind can be looked at.
         script = (
@@ -88,6 +90,23 @@ class Screen:
         self.tmux("pipe-pane", f"cat >{self.dir}/output")
         until((self.dir / "output").exists)
         return self.dir / "output"
+
+    def click(self, text, button=0):
+        """Press a mouse button on the first place that shows a text."""
+        lines = self.wait(text).splitlines()
+        row = next(n for n, line in enumerate(lines) if text in line)
+        self.type(f"\x1b[<{button};{lines[row].index(text) + 1};{row + 1}M")
+
+    def focus(self, hint):
+        """Go from the input to the pane that has this hint in the status line."""
+        order = ["open or fold", "s skip", "Enter switch"]
+        if "Plan " not in self.text():
+            order.remove("s skip")
+        self.press(*["Tab"] * (order.index(hint) + 1))
+        self.wait_status(hint)
+
+    def wait_input(self, wanted):
+        return self.wait(f"\n › {wanted}".rstrip() + "\n")
 
     def is_restored(self):
         modes = (self.dir / "before").read_text() == (self.dir / "after").read_text()

@@ -94,6 +94,43 @@ TEST(cursor_is_located_in_the_wrapped_text)
 	editor_free(&editor);
 }
 
+TEST(undo_takes_back_a_word_a_run_of_deletions_or_a_cut)
+{
+	struct editor editor = {0};
+
+	for (const char *c = "one two"; *c != '\0'; c++)
+		editor_insert(&editor, c, 1);
+	editor_delete(&editor, MOVE_LEFT);
+	editor_delete(&editor, MOVE_LEFT);
+	editor_kill_all(&editor);
+	for (const char *const *step =
+	             (const char *const[]){"one t", "one two", "one ", "", "", NULL};
+	     *step != NULL; step++) {
+		editor_undo(&editor);
+		assert_string_equal(editor_shown(&editor), *step);
+	}
+	editor_free(&editor);
+}
+
+TEST(a_folded_paste_is_one_character_and_survives_a_cut)
+{
+	static const char lines[] = "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n11\n12";
+	struct editor editor = editor_with("a|b", 40);
+
+	editor_paste(&editor, lines);
+	assert_string_equal(editor_shown(&editor), "a[paste 1: 12 lines]b");
+	editor_move(&editor, MOVE_LEFT);
+	assert_int_equal(editor.cursor, 1);
+	editor_delete(&editor, MOVE_RIGHT);
+	assert_text(editor_text(&editor), "ab");
+	editor_undo(&editor);
+	editor_delete(&editor, MOVE_WORD_RIGHT);
+	editor_clear(&editor);
+	editor_yank(&editor);
+	assert_text(editor_text(&editor), lines);
+	editor_free(&editor);
+}
+
 int
 test_editor(void)
 {
@@ -104,6 +141,8 @@ test_editor(void)
 		cmocka_unit_test(up_and_down_never_land_inside_a_grapheme),
 		cmocka_unit_test(cut_text_can_be_put_back),
 		cmocka_unit_test(cursor_is_located_in_the_wrapped_text),
+		cmocka_unit_test(undo_takes_back_a_word_a_run_of_deletions_or_a_cut),
+		cmocka_unit_test(a_folded_paste_is_one_character_and_survives_a_cut),
 	};
 
 	return cmocka_run_group_tests_name("editor", tests, NULL, NULL);

@@ -8,10 +8,13 @@ feed(struct keys *keys, const char *bytes, size_t len, struct buf *out)
 
 	buf_add(&keys->pending, bytes, len);
 	while ((key = keys_next(keys, false)) != 0) {
-		char *name = key == K_PASTE     ? xasprintf("[%s]", buf_str(&keys->paste))
-		             : key == K_UNKNOWN ? xstrdup("?")
-		             : key_is_text(key) && key >= 0x80 ? xasprintf("U+%X", (unsigned)key)
-		                                               : key_name(key);
+		char *name =
+			key == K_PASTE ? xasprintf("[%s]", buf_str(&keys->paste))
+			: key >= K_FOCUS_IN && key <= K_UNKNOWN ? xstrdup("?")
+			: key >= K_CLICK && key <= K_WHEEL_DOWN
+				? xasprintf("%c@%d,%d", "C^v"[key - K_CLICK], keys -> y, keys -> x)
+			: key_is_text(key) && key >= 0x80 ? xasprintf("U+%X", (unsigned)key)
+							  : key_name(key);
 
 		buf_separate(out, " ");
 		buf_adds(out, name);
@@ -52,7 +55,7 @@ TEST(sequences_of_the_common_terminals)
 
 TEST(unknown_sequences_type_nothing)
 {
-	check("\033[99~\033[<0;1;1M\033]11;rgb:0/0/0\a\033P>|term\033\\x", "? ? ? ? x");
+	check("\033[99~\033[<0;1;1m\033]11;rgb:0/0/0\a\033P>|term\033\\x", "? ? ? ? x");
 	check("\033[99999999999999999999u", "?");
 }
 
@@ -84,6 +87,28 @@ TEST(waiting_settles_a_lone_escape_and_an_endless_paste)
 	keys_free(&keys);
 }
 
+TEST(function_keys_and_the_mouse)
+{
+	check("\033OQ\033[15~\033[24~\033[[A\x1f", "F2 F5 F12 F1 Ctrl+_");
+	check("\033[<0;12;3M\033[<64;1;1M\033[<65;1;1M\033[M !!x", "C@2,11 ^@0,0 v@0,0 ? x");
+}
+
+TEST(names_are_read_in_any_case_and_order)
+{
+	static const char *const names[][2] = {
+		{"ctrl+x", "Ctrl+X"}, {"SHIFT+alt+enter", "Alt+Shift+Enter"},
+		{"f12", "F12"},       {"Shift+j", "J"},
+		{"+", "+"},           {"space", "Space"},
+		{"ж", "ж"},
+	};
+	static const char *const none[] = {"", "Ctrl+", "F13", "xy", "Meta+x", "\t"};
+
+	for (size_t i = 0; i < COUNT(names); i++)
+		assert_text(key_name(key_parse(names[i][0])), names[i][1]);
+	for (size_t i = 0; i < COUNT(none); i++)
+		assert_int_equal(key_parse(none[i]), 0);
+}
+
 int
 test_keys(void)
 {
@@ -94,6 +119,8 @@ test_keys(void)
 		cmocka_unit_test(broken_sequence_does_not_swallow_the_next_key),
 		cmocka_unit_test(paste_is_one_key_with_plain_newlines),
 		cmocka_unit_test(waiting_settles_a_lone_escape_and_an_endless_paste),
+		cmocka_unit_test(function_keys_and_the_mouse),
+		cmocka_unit_test(names_are_read_in_any_case_and_order),
 	};
 
 	return cmocka_run_group_tests_name("keys", tests, NULL, NULL);

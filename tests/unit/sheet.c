@@ -109,6 +109,12 @@ TEST(change_pulls_a_word_back_onto_the_line_before)
 	sheet_free(&sheet);
 }
 
+TEST(a_line_never_starts_with_closing_punctuation_or_inside_an_emoji)
+{
+	assert_text(wrapped("一二三，四", 6), "一二|三，四|");
+	assert_text(wrapped("一二👍🏽", 6), "一二|👍🏽|");
+}
+
 int
 test_sheet(void)
 {
@@ -116,9 +122,10 @@ test_sheet(void)
 		cmocka_unit_test(lines_break_between_words_where_they_can),
 		cmocka_unit_test(wrapping_moves_forward_in_one_column),
 		cmocka_unit_test(widths_are_in_columns),
-		cmocka_unit_test(growing_text_wraps_as_from_scratch),
-		cmocka_unit_test(edited_text_wraps_as_from_scratch),
+		scratch_test(growing_text_wraps_as_from_scratch),
+		scratch_test(edited_text_wraps_as_from_scratch),
 		cmocka_unit_test(change_pulls_a_word_back_onto_the_line_before),
+		cmocka_unit_test(a_line_never_starts_with_closing_punctuation_or_inside_an_emoji),
 	};
 
 	return cmocka_run_group_tests_name("sheet", tests, NULL, NULL);

@@ -115,6 +115,21 @@ draw_bottom_rule(struct pane *pane, const struct tui *t)
 }
 
 static void
+add_outage(struct pane *pane, const struct tui *t)
+{
+	size_t unsent = uplink_count(&t->uplink, REQUEST_SEND);
+
+	pane_add(pane, STYLE_BAD, _("not connected"));
+	if (unsent > 0) {
+		add_dot(pane);
+		pane_addf(pane, STYLE_WARN,
+		          ngettext("%zu message waits to be sent", "%zu messages wait to be sent",
+		                   unsent),
+		          unsent);
+	}
+}
+
+static void
 add_activity(struct pane *pane, const struct tui *t)
 {
 	const struct mirror *m = &t->mirror;
@@ -122,7 +137,7 @@ add_activity(struct pane *pane, const struct tui *t)
 
 	pane_add(pane, STYLE_PLAIN, " ");
 	if (!uplink_is_connected(&t->uplink) && m->opened.session != NULL)
-		pane_add(pane, STYLE_BAD, _("not connected"));
+		add_outage(pane, t);
 	else if (m->state == SESSION_RUNNING)
 		pane_addf(pane, STYLE_GOOD, "%s %d:%02d", words_session_state(m->state),
 		          seconds / 60, seconds % 60);

@@ -144,8 +144,7 @@ apply_withdrawal(struct transcript *t, int64_t seq)
 {
 	if (find_queued(t, seq) < t->blocks.len)
 		drop(t, find_queued(t, seq));
-	else
-		*VEC_PUSH(&t->withdrawn) = seq;
+	*VEC_PUSH(&t->withdrawn) = seq;
 }
 
 static void

@@ -373,11 +373,12 @@ uplink_is_idle(const struct uplink *u)
 	return u->errands.len == 0;
 }
 
-bool
-uplink_is_asking(const struct uplink *u, enum request_type type)
+size_t
+uplink_count(const struct uplink *u, enum request_type type)
 {
+	size_t count = 0;
+
 	VEC_EACH (errand, &u->errands)
-		if ((*errand)->request.type == type)
-			return true;
-	return false;
+		count += (*errand)->request.type == type;
+	return count;
 }

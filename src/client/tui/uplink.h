@@ -56,8 +56,14 @@ void uplink_work(struct uplink *uplink, bool readable);
 bool uplink_is_connected(const struct uplink *uplink);
 bool uplink_is_idle(const struct uplink *uplink);
 
-/* Is a request of that type waiting for its turn, or for its answer? */
-bool uplink_is_asking(const struct uplink *uplink, enum request_type type);
+/* How many requests of that type are waiting for their turn, or for their answer. */
+size_t uplink_count(const struct uplink *uplink, enum request_type type);
+
+static inline bool
+uplink_is_asking(const struct uplink *uplink, enum request_type type)
+{
+	return uplink_count(uplink, type) > 0;
+}
 
 /* With a NULL session, a new one. */
 void uplink_open(struct uplink *uplink, const char *session, bool demo);

@@ -6,9 +6,8 @@
 #include "client/tui/text/render.h"
 #include "client/tui/text/table.h"
 
-/* HTML stays as it is written: in a reply, <T> is far more often code. */
-#define DIALECT \
-	(MD_FLAG_TABLES | MD_FLAG_TASKLISTS | MD_FLAG_PERMISSIVEURLAUTOLINKS | MD_FLAG_NOHTML)
+/* HTML and underscores stay as they are written: in a reply, <T> and __init__ are code. */
+#define DIALECT (MD_FLAG_TABLES | MD_FLAG_TASKLISTS | MD_FLAG_UNDERLINE | MD_FLAG_NOHTML)
 
 enum { CODE_INDENT = 2, LANGUAGE_MAX = 32 };
 
@@ -246,12 +245,23 @@ counter_of(struct renderer *r, MD_SPANTYPE type)
 	                              : &r->linked;
 }
 
+static enum style
+style_of(const struct renderer *r)
+{
+	enum style style = r->literal > 0 ? STYLE_CODE : r->linked > 0 ? STYLE_LINK : r->base;
+
+	return style | (r->bold > 0 ? STYLE_BOLD : 0) | (r->italic > 0 ? STYLE_ITALIC : 0);
+}
+
 static int
 enter_span(MD_SPANTYPE type, UNUSED void *detail, void *context)
 {
 	struct renderer *r = context;
 
-	++*counter_of(r, type);
+	if (type == MD_SPAN_U)
+		ink_adds(&r->passage.ink, style_of(r), "_");
+	else
+		++*counter_of(r, type);
 	if (type == MD_SPAN_A || type == MD_SPAN_IMG)
 		r->link_start = r->passage.ink.text.len;
 	return 0;
@@ -267,7 +277,10 @@ leave_span(MD_SPANTYPE type, void *detail, void *context)
 	                             : type == MD_SPAN_IMG ? &((MD_SPAN_IMG_DETAIL *)detail)->src
 	                                                   : NULL;
 
-	--*counter_of(r, type);
+	if (type == MD_SPAN_U)
+		ink_adds(ink, style_of(r), "_");
+	else
+		--*counter_of(r, type);
 	if (target != NULL && target->size > 0 &&
 	    (target->size != ink->text.len - r->link_start ||
 	     memcmp(target->text, ink->text.data + r->link_start, target->size) != 0)) {
@@ -305,10 +318,7 @@ add_text(MD_TEXTTYPE type, const MD_CHAR *text, MD_SIZE len, void *context)
 {
 	struct renderer *r = context;
 	uintptr_t source = (uintptr_t)text - (uintptr_t)r->text;
-	enum style style = (r->literal > 0  ? STYLE_CODE
-	                    : r->linked > 0 ? STYLE_LINK
-	                                    : r->base) |
-	                   (r->bold > 0 ? STYLE_BOLD : 0) | (r->italic > 0 ? STYLE_ITALIC : 0);
+	enum style style = style_of(r);
 
 	if (source >= r->from && source < r->to)
 		passage_note(&r->passage, source);
