@@ -61,7 +61,7 @@ src_libengine_a_SOURCES = \
 	src/engine/catalog.c src/engine/catalog.h \
 	src/engine/chore.c src/engine/chore.h \
 	src/engine/commands/command.c src/engine/commands/command.h \
-	src/engine/commands/keep.c \
+	src/engine/commands/manage.c \
 	src/engine/commands/plan.c \
 	src/engine/commands/sessions.c \
 	src/engine/commands/shell.c \
@@ -72,6 +72,7 @@ src_libengine_a_SOURCES = \
 	src/engine/config/endpoint.c \
 	src/engine/config/settings.c \
 	src/engine/context/attach.c src/engine/context/attach.h \
+	src/engine/context/files.c src/engine/context/files.h \
 	src/engine/context/prompt.c src/engine/context/prompt.h \
 	src/engine/model/chat.c src/engine/model/chat.h \
 	src/engine/model/demo.c src/engine/model/demo.h \
@@ -138,6 +139,7 @@ src_libclient_a_SOURCES = \
 	src/client/tui/term/screen.c src/client/tui/term/screen.h \
 	src/client/tui/term/terminal.c src/client/tui/term/terminal.h \
 	src/client/tui/term/theme.c src/client/tui/term/theme.h \
+	src/client/tui/text/dialect.c src/client/tui/text/dialect.h \
 	src/client/tui/text/editor.c src/client/tui/text/editor.h \
 	src/client/tui/text/galley.c src/client/tui/text/galley.h \
 	src/client/tui/text/glyph.c src/client/tui/text/glyph.h \
@@ -157,17 +159,19 @@ src_libclient_a_SOURCES = \
 	src/client/tui/views/editing.c \
 	src/client/tui/views/export.c \
 	src/client/tui/views/find.c \
-	src/client/tui/views/history.c src/client/tui/views/history.h \
 	src/client/tui/views/home.c \
 	src/client/tui/views/input.c src/client/tui/views/input.h \
 	src/client/tui/views/menu.c src/client/tui/views/menu.h \
 	src/client/tui/views/messages.c src/client/tui/views/messages.h \
+	src/client/tui/views/paging.c src/client/tui/views/paging.h \
 	src/client/tui/views/palette.c src/client/tui/views/palette.h \
 	src/client/tui/views/picker.c src/client/tui/views/picker.h \
 	src/client/tui/views/plan.c src/client/tui/views/plan.h \
 	src/client/tui/views/question.c src/client/tui/views/question.h \
+	src/client/tui/views/recall.c src/client/tui/views/recall.h \
 	src/client/tui/views/sessions.c src/client/tui/views/sessions.h \
 	src/client/tui/views/switcher.c \
+	src/client/tui/views/viewport.c src/client/tui/views/viewport.h \
 	src/client/tunnel.c src/client/tunnel.h \
 	src/client/words.c src/client/words.h
 

@@ -27,7 +27,7 @@ explain(struct tunnel *t, struct buf *said, struct message *why)
 	buf_trim(said);
 	last = strrchr(buf_str(said), '\n');
 	words = text_summary(last != NULL ? last : buf_str(said), LAST_WORDS_MAX);
-	t->refused = strstr(words, "Permission denied") != NULL ||
+	t->refused = strstr(words, "Permission denied (") != NULL ||
 	             strstr(words, "verification failed") != NULL ||
 	             strstr(words, "authentication failures") != NULL;
 	if (strstr(words, "tiller") != NULL && strstr(words, "not found") != NULL)

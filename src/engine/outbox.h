@@ -11,7 +11,7 @@
 
 struct letter {
 	char *session, *line;
-	int64_t seq;  /* 0 for an event that is not stored */
+
 	bool relists; /* the list of sessions has changed with it */
 };
 typedef VEC(struct letter) letter_list;

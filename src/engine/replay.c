@@ -74,6 +74,7 @@ add_opened(struct session *s, bool shown, struct strv *lines, struct message *wh
 			   .session = s->id,
 			   .dir = s->dir,
 			   .state = s->state,
+			   .stored = s->seq > 0,
 			   .name = own.len > 0 ? own.items[0].title : NULL,
 			   .text = draft,
 			   .ms = session_state_is_busy(s->state) ? sys_tick_ms() - s->began : 0,
@@ -172,22 +173,22 @@ add_facts(struct strv *lines, const struct recap *r, enum session_state state)
 }
 
 bool
-replay_recap(struct session *s, int64_t seen, struct strv *lines, struct message *why)
+replay_recap(struct session *s, struct strv *lines, struct message *why)
 {
 	int64_t cut = 0;
 	struct store_query unseen = {.types = EVENT_BIT(EVENT_REPLY) | EVENT_BIT(EVENT_RESULT) |
 	                                      EVENT_BIT(EVENT_STEP),
-	                             .after = seen,
+
 	                             .limit = RECAP_BATCH,
 	                             .bytes = PAGE_BYTES,
 	                             .cut_at = &cut};
 	struct recap recap = {0};
-	bool ok;
+	bool ok = store_seen(s->services->store, s->id, &unseen.after, why);
 
 	do {
 		event_list events = {0};
 
-		ok = store_events(s->services->store, s->id, unseen, &events, why);
+		ok = ok && store_events(s->services->store, s->id, unseen, &events, why);
 		VEC_EACH (event, &events)
 			tally(&recap, event);
 		record_free_list(&event_schema, &events);

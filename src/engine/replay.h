@@ -14,7 +14,7 @@ bool replay_locked(struct session *session, int64_t limit, struct strv *lines, s
 bool replay_older(struct session *session, int64_t before, int64_t limit, struct strv *lines,
                   struct message *why);
 
-/* A few notices on what has happened after event `seen`, if anything has. */
-bool replay_recap(struct session *session, int64_t seen, struct strv *lines, struct message *why);
+/* A few notices on what has happened since the user last saw the session, if anything has. */
+bool replay_recap(struct session *session, struct strv *lines, struct message *why);
 
 #endif

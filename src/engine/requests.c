@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "engine/catalog.h"
 #include "engine/commands/command.h"
-#include "engine/context/attach.h"
+#include "engine/context/files.h"
 #include "engine/model/demo.h"
 #include "engine/replay.h"
 #include "engine/store/search.h"
@@ -15,6 +15,7 @@ struct handling {
 	struct request request;
 	struct event error; /* its message and status, if the handler returns false */
 	struct message warning;
+	bool unfinished; /* nothing has been answered, and the request is to be handled again */
 };
 
 static bool
@@ -54,7 +55,7 @@ hello(struct handling *h)
 			return false;
 	}
 	h->client->greeted = true;
-	if (h->request.watch) {
+	if (h->request.commands) {
 		struct event known = {.type = EVENT_COMMANDS};
 
 		command_list_all(&known.commands);
@@ -78,24 +79,37 @@ new_session_dir(struct handling *h)
 	return NULL;
 }
 
+/* Fills an empty info. For a new session it has no directory, and perhaps no id. */
+static bool
+identify(struct handling *h, struct session_info *info)
+{
+	const struct request *r = &h->request;
+
+	if ((r->session == NULL && !r->latest) ||
+	    catalog_find(&h->server->services, r->session, r->dir, info, &h->error.message))
+		return true;
+	if (!r->or_new || r->session == NULL || strlen(r->session) != SESSION_ID_DIGITS ||
+	    strspn(r->session, "0123456789abcdef") != SESSION_ID_DIGITS)
+		return false;
+	info->id = xstrdup(r->session);
+	return true;
+}
+
 /* The session that a request means. *elsewhere is set if another engine has to be asked. */
 static struct session *
 acquire(struct handling *h, char **elsewhere)
 {
 	struct server *server = h->server;
-	const struct request *r = &h->request;
-	struct session *session = server_find(server, r->session);
+	struct session *session = server_find(server, h->request.session);
 	struct session_info info = {0};
-	bool stored = r->session != NULL || r->latest;
 
-	if (session != NULL || (stored && !catalog_find(&server->services, r->session, r->dir,
-	                                                &info, &h->error.message)))
+	if (session != NULL || !identify(h, &info))
 		return session;
 	if ((session = server_find(server, info.id)) != NULL) {
 		/* It is ours already. */
 	} else if (server->private && !h->client->owner) {
 		*elsewhere = xstrdup("");
-	} else if ((stored || (info.dir = new_session_dir(h)) != NULL) &&
+	} else if ((info.dir != NULL || (info.dir = new_session_dir(h)) != NULL) &&
 	           (session = session_open(&server->services, info.id, info.dir, elsewhere,
 	                                   &h->error.message)) != NULL) {
 		session->unattended = server->private;
@@ -106,31 +120,18 @@ acquire(struct handling *h, char **elsewhere)
 }
 
 static bool
-add_recap(struct handling *h, struct session *s, struct strv *lines)
-{
-	int64_t seen = 0;
-	bool ok = store_seen(s->services->store, s->id, &seen, &h->error.message);
-
-	VEC_EACH (client, &h->server->clients)
-		if ((*client)->reads && (*client)->session == s)
-			seen = MAX(seen, (*client)->noticed);
-	return ok && replay_recap(s, seen, lines, &h->error.message);
-}
-
-static bool
 watch(struct handling *h, struct session *s)
 {
 	const struct config *config = s->config;
 	struct strv lines = {0}, recap = {0};
-	bool ok = h->request.limit <= 0 || add_recap(h, s, &recap);
+	bool ok = h->request.limit <= 0 || replay_recap(s, &recap, &h->error.message);
 
 	/* Under the lock, so that the client gets each event once: in the replay, or after it. */
 	pthread_mutex_lock(&s->mutex);
 	server_deliver(h->server);
 	if ((ok = ok &&
 	          replay_locked(s, MIN(h->request.limit, INT32_MAX), &lines, &h->error.message))) {
-		server_attach(h->server, h->client, s, h->request.watch);
-		h->client->shown = h->client->noticed = s->seq;
+		h->client->session = s;
 		put_lines(h, &lines);
 		put_lines(h, &recap);
 	}
@@ -223,6 +224,7 @@ send_input(struct handling *h)
 	server_deliver(h->server);
 	put_lines(h, &call.answer);
 	h->error.status = call.status;
+	h->unfinished = call.unfinished;
 	return ok;
 }
 
@@ -233,9 +235,6 @@ request_send_sessions(struct server *server, struct client *client, int64_t limi
 	struct event event = {.type = EVENT_SESSIONS};
 	bool ok = store_sessions(server->services.store, (struct store_filter){.limit = limit},
 	                         &event.sessions, why);
-
-	VEC_EACH (session, &event.sessions)
-		session->unread = session->unread && !server_is_read(server, session->id);
 
 	if (ok)
 		wire_put(&client->wire, &event_schema, &event);
@@ -292,19 +291,31 @@ draft(struct handling *h)
 }
 
 static bool
+seen(struct handling *h)
+{
+	struct session *live = server_find(h->server, h->request.session);
+
+	h->server->relist |= live == NULL || !session_is_working(live); /* or else its end will */
+	return store_set_seen(h->server->services.store, h->request.session, h->request.after,
+	                      &h->error.message);
+}
+
+static bool
 files(struct handling *h)
 {
 	return check_open(h) &&
-	       attach_find(h->client->session, str_or(h->request.text, ""), &h->error.message);
+	       files_find(h->client->session, str_or(h->request.text, ""), &h->error.message);
 }
 
 static bool
 search(struct handling *h)
 {
 	struct event found = {.type = EVENT_FOUND};
-	bool ok = store_search(h->server->services.store, str_or(h->request.text, ""), page_size(h),
-	                       &found.sessions, &h->error.message) &&
-	          put(h, &found);
+	struct store *store = h->server->services.store;
+	bool ok = store_index_some(store, &h->unfinished, &h->error.message) &&
+	          (h->unfinished || (store_search(store, str_or(h->request.text, ""), page_size(h),
+	                                          &found.sessions, &h->error.message) &&
+	                             put(h, &found)));
 
 	record_free(&event_schema, &found);
 	return ok;
@@ -362,6 +373,7 @@ dispatch(struct handling *h)
 		[REQUEST_SHUTDOWN] = shut_down, [REQUEST_OLDER] = older,
 		[REQUEST_DRAFT] = draft,        [REQUEST_FILES] = files,
 		[REQUEST_SEARCH] = search,      [REQUEST_HISTORY] = history,
+		[REQUEST_SEEN] = seen,
 	};
 	enum request_type type = h->request.type;
 
@@ -372,7 +384,7 @@ dispatch(struct handling *h)
 	}
 	if (type != REQUEST_SHUTDOWN && type != REQUEST_HELLO && !h->client->greeted)
 		return message_set(&h->error.message, N_("the first request must be a hello"));
-	h->client->noticed = h->client->shown;
+
 	return handlers[type](h);
 }
 
@@ -389,7 +401,9 @@ request_handle(struct server *server, struct client *client, const char *line)
 	server_deliver(server);
 	if (h.warning.id != NULL)
 		put(&h, &(struct event){.type = EVENT_NOTICE, .message = h.warning});
-	if (!server->leaving)
+	if (ok && h.unfinished)
+		client->unfinished = xstrdup(line);
+	else if (!server->leaving)
 		put(&h, ok ? &(struct event){.type = EVENT_DONE} : &h.error);
 	record_free(&request_schema, &h.request);
 	message_free(&h.warning);

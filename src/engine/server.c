@@ -41,10 +41,8 @@ server_deliver(struct server *server)
 		server->relist |= letter->relists;
 		VEC_EACH (client, &server->clients)
 			if ((*client)->session != NULL &&
-			    str_eq((*client)->session->id, letter->session)) {
+			    str_eq((*client)->session->id, letter->session))
 				wire_put_line(&(*client)->wire, letter->line);
-				(*client)->shown = MAX((*client)->shown, letter->seq);
-			}
 	}
 	letters_free(&letters);
 }
@@ -68,29 +66,6 @@ server_find(const struct server *server, const char *id)
 }
 
 bool
-server_is_read(const struct server *server, const char *id)
-{
-	VEC_EACH (client, &server->clients)
-		if ((*client)->reads && str_eq((*client)->session->id, id))
-			return true;
-	return false;
-}
-
-void
-server_attach(struct server *server, struct client *client, struct session *session, bool reads)
-{
-	struct message ignored = {0}; /* the worst that comes of it is a mark too many */
-
-	if (client->reads)
-		store_set_seen(server->services.store, client->session->id, client->shown,
-		               &ignored);
-	server->relist |= client->reads || reads;
-	client->session = session;
-	client->reads = reads;
-	message_free(&ignored);
-}
-
-bool
 server_evict(struct server *server, const char *id, bool for_good, struct message *why)
 {
 	struct session *session = server_find(server, id);
@@ -105,7 +80,7 @@ server_evict(struct server *server, const char *id, bool for_good, struct messag
 	VEC_EACH (client, &server->clients)
 		if ((*client)->session == session) {
 			wire_put(&(*client)->wire, &event_schema, &closed);
-			server_attach(server, *client, NULL, false);
+			(*client)->session = NULL;
 		}
 	for (size_t i = server->sessions.len; i-- > 0;)
 		if (server->sessions.items[i] == session)
@@ -120,7 +95,7 @@ drop_client(struct server *server, size_t at)
 	struct client *client = server->clients.items[at];
 
 	server->leaving |= client->owner;
-	server_attach(server, client, NULL, false);
+	free(client->unfinished);
 	wire_close(&client->wire);
 	free(client);
 	VEC_REMOVE(&server->clients, at);
@@ -163,19 +138,37 @@ release_sessions(struct server *server)
 }
 
 static void
+serve(struct server *server, struct client *client)
+{
+	char *unfinished = client->unfinished;
+	const char *line;
+
+	client->unfinished = NULL;
+	if (unfinished != NULL)
+		request_handle(server, client, unfinished);
+	while (!server->leaving && client->unfinished == NULL &&
+	       (line = wire_take(&client->wire)) != NULL)
+		request_handle(server, client, line);
+	free(unfinished);
+}
+
+static void
 wait_and_serve(struct server *server, int signals)
 {
 	enum { SIGNALS, OUTBOX, LISTENER, FIXED };
 	size_t count = server->clients.len;
 	struct pollfd *waits = xcalloc(FIXED + count, sizeof *waits);
-	const char *line;
+	int timeout = -1;
 
 	waits[SIGNALS] = (struct pollfd){.fd = signals, .events = POLLIN};
 	waits[OUTBOX] = (struct pollfd){.fd = server->outbox.ready.fd, .events = POLLIN};
 	waits[LISTENER] = (struct pollfd){.fd = server->listener, .events = POLLIN};
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		waits[FIXED + i] = wire_pollfd(&server->clients.items[i]->wire);
-	poll(waits, FIXED + count, -1);
+		if (server->clients.items[i]->unfinished != NULL)
+			timeout = 0;
+	}
+	poll(waits, FIXED + count, timeout);
 
 	if (waits[SIGNALS].revents != 0 && signals_next() != 0)
 		server->leaving = true;
@@ -186,8 +179,7 @@ wait_and_serve(struct server *server, int signals)
 
 		if (waits[FIXED + i].revents & ~POLLOUT)
 			wire_read(&client->wire);
-		while (!server->leaving && (line = wire_take(&client->wire)) != NULL)
-			request_handle(server, client, line);
+		serve(server, client);
 	}
 	free(waits);
 }
@@ -206,8 +198,7 @@ leave(struct server *server)
 		server_deliver(server);
 	}
 	server_deliver(server);
-	VEC_EACH (client, &server->clients)
-		server_attach(server, *client, NULL, false);
+
 	VEC_EACH (session, &server->sessions)
 		session_close(*session);
 	VEC_FREE(&server->sessions);

@@ -12,9 +12,7 @@
 struct client {
 	struct wire wire;
 	struct session *session; /* the one that it watches, or NULL */
-	bool reads;              /* ... and shows to a person, so that its replies are not unread */
-	int64_t shown;           /* the seq of the last event that it was sent */
-	int64_t noticed;    /* ... before its last request: a link can be dead for hours unknown */
+	char *unfinished; /* a request that takes turns with the other clients' until it is done */
 	int64_t list_limit; /* of the session list that it watches; 0 if it does not */
 	bool greeted;
 	bool owner; /* it started this private engine, which ends with it */
@@ -42,11 +40,6 @@ bool server_is_busy(const struct server *server);
 
 /* The session with that id if this engine holds it, or NULL. */
 struct session *server_find(const struct server *server, const char *id);
-bool server_is_read(const struct server *server, const char *id);
-
-/* Makes the client watch another session, or with NULL none. */
-void server_attach(struct server *server, struct client *client, struct session *session,
-                   bool reads);
 
 /* Lets go of a session unless it is working, and tells its clients whether it will be back. */
 bool server_evict(struct server *server, const char *id, bool for_good, struct message *why);

@@ -4,8 +4,6 @@
 #include "engine/agent/recover.h"
 #include "engine/model/provider.h"
 
-#define ID_DIGITS 8
-
 static bool
 load(struct session *s, struct message *why)
 {
@@ -36,7 +34,7 @@ session_open(const struct services *services, const char *id, const char *dir, c
 	struct session *s = xcalloc(1, sizeof *s);
 
 	s->services = services;
-	s->id = id != NULL ? xstrdup(id) : sys_random_hex(ID_DIGITS);
+	s->id = id != NULL ? xstrdup(id) : sys_random_hex(SESSION_ID_DIGITS);
 	s->dir = xstrdup(dir);
 	s->state = SESSION_IDLE;
 	flag_init(&s->stop);
@@ -81,8 +79,7 @@ session_announce(struct session *s, const struct event *event)
 {
 	char *line = event_line(event);
 
-	outbox_post(s->services->outbox,
-	            (struct letter){s->id, line, 0, event->type == EVENT_STATE});
+	outbox_post(s->services->outbox, (struct letter){s->id, line, event->type == EVENT_STATE});
 	free(line);
 }
 
@@ -144,7 +141,7 @@ commit(struct session *s, struct event *events, size_t count, struct message *wh
 		absorb(s, &events[i]);
 		if (events[i].type != EVENT_DELTA) /* clients have had those already */
 			outbox_post(s->services->outbox,
-			            (struct letter){s->id, lines.items[i], events[i].seq, relists});
+			            (struct letter){s->id, lines.items[i], relists});
 	}
 	strv_free(&lines);
 	return ok;

@@ -14,6 +14,8 @@
 #include "engine/store/hold.h"
 #include "engine/store/store.h"
 
+#define SESSION_ID_DIGITS 8
+
 /* What sessions share. Each member is safe to use from any thread. */
 struct services {
 	struct store *store;

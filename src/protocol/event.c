@@ -77,6 +77,7 @@ static const struct field event_fields[] = {
 	{FIELD(struct event, of, FIELD_INT)},
 	{FIELD(struct event, scripted, FIELD_BOOL)},
 	{FIELD(struct event, partial, FIELD_BOOL)},
+	{FIELD(struct event, stored, FIELD_BOOL)},
 	{FIELD(struct event, files, FIELD_STRINGS)},
 	{FIELD(struct event, texts, FIELD_STRINGS)},
 	{FIELD(struct event, sessions, FIELD_LIST), .of = &session_info_schema},

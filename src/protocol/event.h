@@ -31,7 +31,7 @@ enum event_type {
 	EVENT_SHELL, /* as `tool` and then, with an outcome, as `result`: the user's own command */
 
 	/* Not stored. */
-	EVENT_OPENED,   /* session, dir, state, name (its title), text (its draft), ms (at work) */
+	EVENT_OPENED,   /* session, dir, state, stored, name (title), text (draft), ms (at work) */
 	EVENT_SETUP,    /* model, mode, window, scripted: on opening, and after any change */
 	EVENT_MORE,     /* of: the replay went back to that event, and there are older ones */
 	EVENT_OUTPUT,   /* id, text: the last lines of a command that is running */
@@ -86,7 +86,7 @@ struct session_info {
 	enum session_state state;
 	int64_t updated;
 	bool archived;
-	bool unread;   /* it has a reply that no client has shown */
+	bool unread;   /* it has a reply that the user has not seen */
 	char *excerpt; /* what a search found in it */
 	int64_t seq;   /* ... and in which event */
 };
@@ -119,7 +119,7 @@ struct event {
 	const char *session, *dir, *model, *mode;
 	int64_t window, status;
 	int64_t of; /* the seq of another event */
-	bool scripted, partial;
+	bool scripted, partial, stored;
 	struct strv files, texts;
 	session_list sessions;
 	command_list commands;

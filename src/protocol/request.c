@@ -4,7 +4,7 @@ enum { MENTIONS_MAX = 100, MENTION_MAX = 4096 };
 
 static const char *const type_names[] = {"hello",  "open",     "send",  "sessions", "plan",
                                          "trace",  "shutdown", "older", "draft",    "files",
-                                         "search", "history",  NULL};
+                                         "search", "history",  "seen",  NULL};
 
 static const struct field options_fields[] = {
 	{FIELD(struct options, model, FIELD_STRING)}, {FIELD(struct options, config, FIELD_STRING)},
@@ -17,7 +17,10 @@ static const struct field request_fields[] = {
 	{FIELD(struct request, type, FIELD_ENUM), .names = type_names, .required = true},
 	{FIELD(struct request, protocol, FIELD_INT)},
 	{FIELD(struct request, version, FIELD_STRING)},
+	{FIELD(struct request, commands, FIELD_BOOL)},
+	{FIELD(struct request, socket, FIELD_STRING)},
 	{FIELD(struct request, session, FIELD_STRING)},
+	{FIELD(struct request, or_new, FIELD_BOOL)},
 	{FIELD(struct request, dir, FIELD_STRING)},
 	{FIELD(struct request, latest, FIELD_BOOL)},
 	{FIELD(struct request, keep, FIELD_BOOL)},

@@ -11,7 +11,7 @@
 #define MESSAGE_MAX (8 << 20)
 
 enum request_type {
-	REQUEST_HELLO,    /* protocol, version, watch (for the commands): must come first */
+	REQUEST_HELLO,    /* protocol, version, commands, socket: must come first */
 	REQUEST_OPEN,     /* session or latest or neither (a new one); dir, env, options, ... */
 	REQUEST_SEND,     /* text, id, files, later, about, again, yes, session: input */
 	REQUEST_SESSIONS, /* watch, limit */
@@ -23,6 +23,7 @@ enum request_type {
 	REQUEST_FILES,   /* text: a `files` event follows the answer, when it is ready */
 	REQUEST_SEARCH,  /* text */
 	REQUEST_HISTORY, /* limit: the latest messages in the open session's directory */
+	REQUEST_SEEN,    /* session, after: the user has seen the events up to that one */
 };
 
 /* The command line's say in a session. All but `bypass` and debug are stored with it. */
@@ -39,9 +40,12 @@ struct request {
 	enum request_type type;
 	int64_t protocol;
 	const char *version;
+	bool commands;       /* the client would like to know them */
+	const char *socket;  /* for a relay: the engine to join, if not the background one */
 	const char *session; /* an id or its start; in REQUEST_SEND, what a command is about */
 	const char *dir;
 	bool latest; /* the latest session of dir */
+	bool or_new; /* if no session has that id, make one that does */
 	bool keep;   /* store a new session at once rather than with its first message */
 	struct strv env;
 	bool refresh; /* env updates that of a session that is already live */
@@ -55,7 +59,7 @@ struct request {
 	bool yes;
 	bool later;        /* it is a follow-up */
 	struct strv files; /* to attach, as far as they exist */
-	bool watch; /* send the list whenever it changes; in REQUEST_OPEN, replies get read */
+	bool watch;        /* send the list anew whenever it changes */
 };
 
 extern const struct schema request_schema, options_schema;

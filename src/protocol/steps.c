@@ -113,3 +113,15 @@ edit_command(const struct edit *edit)
 		buf_addf(&out, " %s", edit->text);
 	return buf_detach(&out);
 }
+
+struct plan
+plan_previewed(const struct plan *plan)
+{
+	struct plan staged = *plan;
+
+	if (plan->preview.len > 0) {
+		staged.steps.items = plan->preview.items;
+		staged.steps.len = plan->preview.len;
+	}
+	return staged;
+}

@@ -72,6 +72,9 @@ int plan_running(const struct plan *plan);
 #define STEPS_OPEN (STEP_BIT(STEP_PENDING) | STEP_BIT(STEP_IN_PROGRESS))
 int plan_count(const struct plan *plan, unsigned states);
 
+/* The plan as it will be after the staged edits. It borrows its steps. */
+struct plan plan_previewed(const struct plan *plan);
+
 /* The edit as the command that makes it, such as "/reorder n4 before n3". */
 char *edit_command(const struct edit *edit);
 

@@ -19,7 +19,7 @@ fi
 echo $$ >{root}/ssh.pid
 printf 'Welcome, and no newline'
 for last; do :; done
-exec env -i {env} sh -c "$last"
+exec env -i {env} sh -c "exec $last"
 """
 
 
@@ -110,3 +110,20 @@ def test_reconnect_is_only_for_a_host(world):
     screen = world.tui()
     screen.enter("/reconnect")
     screen.wait("is for --host")
+
+
+def test_a_first_message_whose_answer_is_lost_is_not_sent_twice(world, model, visit):
+    deafen = f"[ -e {world.root}/deaf ] || printf '%s\\n' \"$l\""
+    remote = world.write(
+        world.root / "remote", f"tiller relay | while read -r l; do {deafen}; done"
+    )
+    screen = visit("--host", "far:project", env={"TILLER_REMOTE": f"sh {remote}"})
+    deaf = world.write(world.root / "deaf", "")
+    screen.enter("deploy")
+    screen.wait_status("sending")
+    world.await_state("idle")
+    deaf.unlink()
+    world.kill_engine()
+    screen.wait("Done.")
+    screen.enter("next")
+    assert model.request(1).last == "next" and len(world.sessions()) == 1

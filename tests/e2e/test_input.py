@@ -129,3 +129,10 @@ def test_the_permission_mode_changes_in_mid_turn(world, model):
     assert "add --yes" in world.run("send", "/permission-mode bypass", status=1).stderr
     gate.open()
     assert "Permission denied" in model.request(1).last
+
+
+def test_a_yes_is_to_every_file_that_was_named(world):
+    names = [str(world.write(world.root / name, "x")) for name in "ab"]
+    assert "\n".join(names) in world.run("-p", f"@{names[0]} @{names[1]}", status=1).stderr
+    world.write("large", "x\n" * 600_000)
+    assert "over 1 MiB" in world.run("-p", "@large", status=1).stderr

@@ -23,7 +23,7 @@ def test_every_message_is_translated(tmp_path):
 
 
 def test_no_words_reach_the_screen_without_being_marked():
-    call = r"\b(?:pane_add\w*|tui_say|paragraph|words_complainf|command_say|session_notice)"
+    call = r"\b(?:pane_add\w*|messages_say|paragraph|words_complainf|command_say|session_notice)"
     unmarked = re.compile(call + r'\((?:[^;"()]|\([^;"()]*\))*"[^"]*[A-Za-z]{3} [a-z]{2}[^"]*"')
     assert unmarked.search('pane_add(pane, STYLE_DIM, "some words");')
     files = SOURCE.glob("src/**/*.c")

@@ -27,7 +27,7 @@ def test_subcommands(world):
 
 def test_commands_and_keys(world):
     screen = world.tui(size=(90, 200))
-    screen.press("F1")
+    screen.enter("/help")
     commands, keys = screen.wait("In the sessions:").split("Say what")[0].split("Keys, everywhere:")
     listed = re.findall(r"Ic (/[\w-]+)", " ".join(items(section("tiller.1", "COMMANDS"))))
     assert listed == re.findall(r"^   (/[\w-]+)", commands, re.M)

@@ -49,7 +49,7 @@ def test_thinking_is_timed_and_an_edit_shows_its_diff(world, model):
     gate.open()
     text = screen.wait("Done.")
     assert re.search(r"thinking \d+\.\ds", text) and "+1 -1" in text
-    assert re.search(r"\[31m- two.*\n.*\[32m\+ 2", screen.text("-e"))
+    assert re.search(r"\[31m(\x1b\[49m)?- two.*\n.*\[32m(\x1b\[49m)?\+ 2", screen.text("-e"))
 
 
 def test_copying_gives_the_text_as_it_was_written(world, model):
@@ -168,3 +168,11 @@ def test_an_emoji_is_placed_by_itself_and_shifts_nothing(world, model):
     assert re.search(r"a ⚠️\s+b .*c .* d\n", screen.wait(" d\n"))
     screen.press("C-n")
     assert "⚠" not in screen.wait("new session")
+
+
+def test_a_failed_call_shows_why(world, model):
+    model.play(bash("seq 100 110; exit 3"))
+    screen = world.tui(*BYPASS, "go")
+    assert re.search(r"✗.*\n.* 109\n.* 110\n.* \[exit status 3\]\n", screen.wait("Done."))
+    screen.press("C-o")
+    screen.wait(lambda text: re.search(r"✗.*\n.* 100\n", text))

@@ -141,3 +141,14 @@ def test_a_session_that_needs_the_user_or_finishes_says_so(
     until(lambda: "þ".encode() in output.read_bytes())
     assert output.read_bytes().count(b"\a") == bells
     assert notice in output.read_bytes() if notice else b"tiller: " not in output.read_bytes()
+
+
+def test_the_focus_leaves_a_plan_that_is_gone(world, model):
+    model.play(plan("One"), say("Working.", Gate()))
+    screen = world.tui("go")
+    screen.wait("Working.")
+    screen.focus("s skip")
+    screen.press("C-p", "/new", "Enter")
+    assert "Plan 0/0" not in screen.wait("new session")
+    screen.type("\x1b[<65;110;5Mtyped")
+    screen.wait_input("typed")

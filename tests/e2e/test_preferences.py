@@ -59,6 +59,8 @@ def test_a_theme_is_previewed_and_then_saved(world):
         ('{"keys": {\n\n"plan.hop": "h"}}', 'tui.json:3: there is no action "plan.hop"'),
         ('{"keys": {"plan.skip": "Hyper+s"}}', '"Hyper+s" is no key'),
         ('{"keys": {"plan.skip": null}}', "is no key"),
+        ('{"keys": {"global.help": "Ctrl+M"}}', "as they send another key"),
+        ('{"keys": {"global.help": "Ctrl+Shift+P"}}', "as they send another key"),
         ('{"keys": {"global.help": "?"}}', "could then not be typed"),
     ],
 )

@@ -100,7 +100,9 @@ def test_killing_the_terminal_mid_plan_loses_nothing(world, model):
     assert "Working on it." in text and "Plan 5/5" in text
 
 
-@pytest.mark.parametrize("keys", [["/quit", "Enter"], ["/bye", "Enter"], ["C-d"]])
+@pytest.mark.parametrize(
+    "keys", [["/quit", "Enter"], ["/bye", "Enter"], ["/exit", "Enter"], ["C-d"]]
+)
 def test_quitting_detaches_and_says_what_still_runs(world, planning, keys):
     planning.press(*keys)
     planning.wait("[exit 0]")
@@ -262,9 +264,9 @@ def test_an_approval_comes_back_after_a_confirmation(world, model):
 
 def test_escape_leaves_the_help_and_not_the_work(world, planning):
     planning.press("F1")
-    planning.wait("Commands:")
+    planning.wait("Keys, everywhere:")
     planning.press("Escape")
-    assert "Commands:" not in planning.wait("Working on it.")
+    assert "Keys, everywhere:" not in planning.wait("Working on it.")
     assert world.sessions()[0]["state"] == "running"
 
 
@@ -297,12 +299,12 @@ def test_an_approval_shows_the_whole_diff(world, model):
     model.play(call("write_file", path="a", content="".join(f"line {n}\n" for n in range(40))))
     screen = world.tui("go")
     text = screen.wait("y allow")
-    assert "Allow write_file?" in text and " -old\n +line 0\n" in text
-    assert "27 more lines below" in text
+    assert "Allow write_file?" in text and "  1 - old\n  1 + line 0\n" in text
+    assert "26 more lines below" in text
     screen.press("Down", "Down", "Up")
-    screen.wait("26 more lines below")
+    screen.wait("25 more lines below")
     screen.press("NPage", "NPage")
-    screen.wait("+line 39")
+    screen.wait("40 + line 39")
     screen.press("PPage")
     screen.wait("15 more lines below")
     screen.press("r")
@@ -438,3 +440,12 @@ def test_the_tour(world, model):
     }
     assert "Hello" in (folder / "greet.sh").read_text()
     assert model.requests == [] and list(world.project.iterdir()) == [world.project / ".git"]
+
+
+def test_yes_typed_at_an_approval_is_neither_an_answer_nor_a_message(world, model):
+    model.play(bash("touch x"))
+    screen = world.tui("go")
+    screen.wait("y allow")
+    screen.enter("yes")
+    screen.wait(lambda text: "takes a single key" in text and "y allow" in text)
+    assert world.trace("answer") == [] and len(world.trace("user")) == 1

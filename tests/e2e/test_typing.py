@@ -96,7 +96,7 @@ def test_a_message_that_is_not_confirmed_comes_back(world, model):
     world.write(world.root / "notes", "far away")
     screen = world.tui()
     screen.enter("see @../notes now")
-    screen.wait("Send ../notes to the model?")
+    screen.wait("Send them to the model?\n ../notes\n")
     screen.press("n")
     screen.wait_input("see @../notes now")
     screen.press("Enter")
@@ -195,3 +195,81 @@ def test_a_message_past_the_limit_stays_in_the_input(world, model):
     assert "[paste 1:" in screen.wait("at most 8 MiB")
     screen.press("C-c")
     screen.wait_input("")
+
+
+def test_a_bang_of_several_lines_is_shown_before_it_runs(world):
+    screen = world.tui()
+    screen.paste("!important\ntouch ran")
+    screen.press("Enter")
+    screen.wait("Run this command?")
+    screen.press("n")
+    screen.wait(" › !important\n   touch ran\n")
+    assert not (world.project / "ran").exists()
+
+
+def test_a_message_never_comes_back_as_a_command(world, model):
+    world.run("-p", "!touch ran")
+    screen = world.tui()
+    screen.press("Up")
+    screen.wait("!touch ran\n idle")
+    screen.press("Enter")
+    assert model.request(1).last == " !touch ran"
+
+
+def test_sending_an_edited_entry_brings_the_draft_back(world, model):
+    world.run("-p", "old")
+    screen = world.tui()
+    screen.press("draft", "Up")
+    screen.wait_input("old")
+    screen.enter("er")
+    assert model.request(1).last == "older"
+    screen.wait_input("draft")
+
+
+def test_a_message_that_waits_for_a_yes_outlives_the_engine(world):
+    world.write(world.root / "notes", "far away")
+    screen = world.tui()
+    screen.enter("see @../notes now")
+    screen.wait("y yes")
+    world.kill_engine()
+    screen.wait_input("see @../notes now")
+
+
+def test_a_begun_command_does_not_follow_to_another_session(world, model):
+    world.begin("other", "--wait")
+    model.play(plan("One"), say("Working.", Gate()))
+    screen = world.tui("go")
+    screen.wait("Working.")
+    screen.focus("s skip")
+    screen.press("x")
+    screen.wait_input("/cancel n1")
+    screen.press("F2", "Enter")
+    assert "/cancel" not in screen.wait("project › other")
+
+
+def test_a_mode_that_was_left_before_the_first_message_does_not_come_back(world):
+    screen = world.tui("--permission-mode", "bypass")
+    screen.enter("/permission-mode plan")
+    screen.wait("mock · plan")
+    world.kill_engine()
+    screen.enter("go")
+    assert "mock · plan" in screen.wait("Done.")
+
+
+def test_a_folded_paste_stays_folded_wherever_it_is_kept(world, model):
+    world.write("a", "attached")
+    world.write("b", "not attached")
+    world.begin("other", "--wait")
+    screen = world.tui()
+    screen.paste("!touch ran @b\n" * 20)
+    screen.type(" @a now")
+    screen.press("F2", "Enter")
+    screen.wait("project › other")
+    for keys in (["C-n"], ["C-c", "C-y"], ["Up"]):
+        screen.press(*keys)
+        screen.wait(lambda text: re.search(r"\n › \[paste \d: 20 lines\] @a now\n", text))
+        if keys != ["C-n"]:
+            screen.press("Enter")
+            screen.wait("Done.")
+    assert re.findall(r"1\|.*", model.request(2).last) == ["1|attached"]
+    assert model.requests[1].last == model.requests[2].last

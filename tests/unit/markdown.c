@@ -65,7 +65,7 @@ TEST(blocks)
 	            "One||text|more||─────||end|");
 	assert_text(shown("- one two three\n  - b\n- [x] c\n-\n\nend", 10, false),
 	            "• one two |  three|  • b|[✓] c|• ||end|");
-	assert_text(shown("9. a\n\n9. b\n\n   c\n", 20, false), "9. a||10. b||    c|");
+	assert_text(shown("9. a\n\n9. b\n\n   c\n", 20, false), "9. a||10. b|    |    c|");
 	assert_text(shown("> a\n>\n> - b\n\nc", 20, false), "│ a|│ |│ • b||c|");
 	assert_text(shown("a\r\n```\r\n\tx\r\n\r\n# y\r\n```\r\nb", 20, false),
 	            "a||      x|  |  # y||b|");
@@ -206,6 +206,20 @@ TEST(a_diff_has_line_numbers)
 	galley_free(&galley);
 }
 
+TEST(what_models_write_and_the_standard_would_garble)
+{
+	assert_text(shown("2*3*4, *.c or src/**/*.h, `*.o`, **a**.", 60, false),
+	            "2*3*4, *.c or src/**/*.h, *.o, a.|");
+	assert_text(shown("**注意：**这是**“它”**了", 60, true),
+	            "<plain*>注意：<plain>这是<plain*>“它”<plain>了|");
+	assert_text(shown("- see\n|a|\n|-|\n|`x\\|y`|\n|-|", 60, false), "• see||a|───|x|y|-|");
+}
+
+TEST(a_wrapped_line_of_code_is_marked)
+{
+	assert_text(shown("```\nabcdefghijkl\n```", 10, false), "  abcdefgh|↳ ijkl|");
+}
+
 int
 test_markdown(void)
 {
@@ -219,6 +233,8 @@ test_markdown(void)
 		cmocka_unit_test(only_the_open_block_is_set_again),
 		cmocka_unit_test(code_blocks_are_copied_as_they_were_written),
 		cmocka_unit_test(a_diff_has_line_numbers),
+		cmocka_unit_test(what_models_write_and_the_standard_would_garble),
+		cmocka_unit_test(a_wrapped_line_of_code_is_marked),
 	};
 
 	return cmocka_run_group_tests_name("markdown", tests, NULL, NULL);

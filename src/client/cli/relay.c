@@ -45,7 +45,7 @@ static bool
 pass_request(struct relay *r, const char *line, size_t len)
 {
 	json_object *request = json_parse(line, len, NULL);
-	const char *socket = json_get_string(request, "text");
+	const char *socket = json_get_string(request, "socket");
 	struct buf out = {0};
 	bool ok;
 

@@ -33,6 +33,7 @@ struct task {
 	struct report report;
 	enum session_state state;
 	enum outcome shell; /* of the user's own command; staged while it runs */
+	int64_t seq;        /* of the last event */
 	char *waiting;      /* a call that needs approval, until that has been said */
 	bool following;  /* the task's progress is of interest, and not only the command's answer */
 	bool worked;     /* the session has been busy */
@@ -112,6 +113,7 @@ on_event(void *context, const struct event *event, const char *line)
 
 	if (t->args->format == FORMAT_STREAM_JSON)
 		print_json(line);
+	t->seq = MAX(t->seq, event->seq);
 	if (event->type == EVENT_OPENED)
 		str_set(&t->report.session, event->session);
 	if (event->type == EVENT_OPENED || event->type == EVENT_STATE) {
@@ -164,7 +166,7 @@ open_session(struct task *t, bool fresh)
 					       .latest = !fresh && (intent->latest || sending) &&
 	                                                 intent->session == NULL,
 					       .keep = fresh,
-					       .watch = t->following,
+
 					       .dir = intent->dir,
 					       .env = intent->env,
 					       .options = intent->options,
@@ -193,6 +195,11 @@ follow(struct task *t)
 		return status;
 	if (t->args->format == FORMAT_TEXT)
 		words_print(stdout, str_or(t->report.result, ""));
+	t->remote.on_event = NULL;
+	if (remote_ask(&t->remote, &(struct request){.type = REQUEST_SEEN,
+	                                             .session = t->report.session,
+	                                             .after = t->seq}) != EXIT_SUCCESS)
+		message_free(&t->remote.error); /* it only stays marked as unread */
 	if (t->state == SESSION_IDLE && t->unfinished)
 		message_set(&t->remote.error, N_("the plan is not finished"));
 	if (t->state != SESSION_IDLE || t->unfinished)

@@ -98,7 +98,7 @@ draw_bottom_rule(struct pane *pane, const struct tui *t)
 
 	if (t->uplink.intent->host != NULL && t->uplink.failure.id != NULL) {
 		buf_adds(&failure,
-		         t->uplink.tunnel.refused ? _("/reconnect logs in again: ") : NULL);
+		         uplink_needs_login(&t->uplink) ? _("/reconnect logs in again: ") : NULL);
 		i18n_add(&failure, &t->uplink.failure);
 	}
 	if (t->flash != NULL || failure.len > 0)
@@ -138,6 +138,8 @@ add_activity(struct pane *pane, const struct tui *t)
 	pane_add(pane, STYLE_PLAIN, " ");
 	if (!uplink_is_connected(&t->uplink) && m->opened.session != NULL)
 		add_outage(pane, t);
+	else if (t->uplink.intent->host != NULL && uplink_is_asking(&t->uplink, REQUEST_SEND))
+		pane_add(pane, STYLE_WARN, _("sending"));
 	else if (m->state == SESSION_RUNNING)
 		pane_addf(pane, STYLE_GOOD, "%s %d:%02d", words_session_state(m->state),
 		          seconds / 60, seconds % 60);
@@ -151,7 +153,7 @@ static void
 add_hints(struct pane *pane, const struct tui *t, int room)
 {
 	struct hint hints[HINTS + 2] = {{"global.back", N_("interrupt")}};
-	bool interruptible = mirror_is_working(&t->mirror) && t->focus <= VIEW_QUESTION &&
+	bool interruptible = mirror_is_working(&t->mirror) && focus_is_below(t) &&
 	                     !t->messages.showing && !complete_is_open(t) &&
 	                     t->mirror.confirmation.type != EVENT_CONFIRM;
 	struct buf text = {0};
@@ -191,7 +193,7 @@ draw_status(struct pane *pane, const struct tui *t)
 		                   (unsigned long)waiting),
 		          waiting);
 	}
-	if (running >= 0 && t->focus <= VIEW_QUESTION) {
+	if (running >= 0 && focus_is_below(t)) {
 		add_dot(pane);
 		pane_addf(pane, STYLE_PLAIN, "%s %s", plan->steps.items[running].id,
 		          plan->steps.items[running].title);

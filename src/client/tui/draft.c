@@ -30,7 +30,7 @@ draft_save(struct tui *t)
 	struct draft *d = &t->draft;
 	char *text;
 
-	if (d->dir == NULL)
+	if (d->dir == NULL || uplink_is_asking(&t->uplink, REQUEST_OPEN))
 		return;
 	if (d->session == NULL && t->mirror.stored) {
 		store(t, "");
@@ -58,8 +58,7 @@ void
 draft_adopt(struct tui *t, const struct event *opened)
 {
 	struct draft *d = &t->draft;
-	const char *session = opened->name != NULL ? opened->session : NULL,
-		   *old = str_or(d->saved, "");
+	const char *session = opened->stored ? opened->session : NULL, *old = str_or(d->saved, "");
 	bool deleted = d->session != NULL && !t->mirror.stored;
 	char *text;
 

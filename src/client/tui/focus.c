@@ -41,6 +41,21 @@ focus_set(struct tui *t, enum view_id view)
 	t->focus = view;
 }
 
+void
+focus_settle(struct tui *t)
+{
+	if (!can_focus(t, t->focus) || !can_focus(t, focus_place(t))) {
+		t->behind = can_focus(t, t->behind) ? t->behind : VIEW_INPUT;
+		focus_set(t, VIEW_INPUT);
+	}
+}
+
+bool
+focus_is_below(const struct tui *t)
+{
+	return t->focus == VIEW_INPUT || t->focus == VIEW_QUESTION;
+}
+
 struct editor *
 focus_editor(struct tui *t)
 {
@@ -87,7 +102,7 @@ escape(struct tui *t, UNUSED int unused)
 		question_decline(t);
 	else if (t->messages.showing && t->messages.browsing)
 		messages_dismiss(t);
-	else if (t->focus > VIEW_QUESTION)
+	else if (!focus_is_below(t))
 		focus_set(t, VIEW_INPUT);
 	else if (!input_cancel_prefill(t) && !interrupt(t))
 		messages_follow(t, 0);
@@ -114,7 +129,7 @@ toggle_plan(struct tui *t, UNUSED int unused)
 		focus_set(t, VIEW_INPUT);
 	if (t->mirror.plan.steps.len == 0) {
 		t->plan_toggled = false;
-		tui_say(t, _("There is no plan. /plan GOAL asks for one."));
+		messages_say(t, _("There is no plan. /plan GOAL asks for one."));
 	}
 }
 
@@ -163,7 +178,7 @@ static const struct binding bindings[] = {
 	{"search", {K_F1 + 3}, sessions_search, 0, N_("search all sessions")},
 	{"redraw", {CONTROL('l')}, repaint, false, N_("draw the screen again")},
 	{"suspend", {CONTROL('z')}, repaint, true, N_("suspend")},
-	{"help", {K_F1}, palette_help, 0, N_("show the help")},
+	{"help", {K_F1}, palette_help, true, N_("show the help")},
 	{0},
 };
 
@@ -192,7 +207,8 @@ use_mouse(struct tui *t, int key, int y, int x)
 	for (enum view_id id = VIEWS; id-- > 0;) {
 		const struct view *view = views[id];
 
-		if (!rect_contains(t->panes[id].rect, y, x))
+		if (!rect_contains(t->panes[id].rect, y, x) ||
+		    (id != VIEW_PICKER && !can_focus(t, id)))
 			continue;
 		if (key == K_CLICK && id != VIEW_PICKER)
 			focus_set(t, id);
@@ -217,11 +233,7 @@ take_text(struct tui *t, int key, const struct buf *paste)
 	if (text.len > 0 && t->focus == VIEW_PICKER) {
 		picker_type(t, text.data);
 	} else if (text.len > 0) {
-		focus_set(t, VIEW_INPUT);
-		if (key == K_PASTE)
-			editor_paste(&t->input.editor, text.data);
-		else
-			editor_insert(&t->input.editor, text.data, text.len);
+		input_type(t, text.data, key == K_PASTE);
 	}
 	buf_free(&text);
 }
@@ -232,11 +244,12 @@ focus_handle_key(struct tui *t, int key, const struct keys *keys)
 	const struct binding *binding;
 
 	str_set(&t->flash, NULL);
-	t->messages.quest = NULL;
+	paging_give_up(t);
+	sessions_note_seen(t);
 	t->key = key;
 	question_sync(t);
 	question_before_key(t, key);
-	focus_set(t, t->focus);
+	focus_settle(t);
 	if (key >= K_CLICK && key <= K_WHEEL_DOWN) {
 		use_mouse(t, key, keys->y, keys->x);
 	} else if ((binding = binding_for(t, key)) != NULL) {

@@ -20,6 +20,14 @@ take(int *left, int wanted)
 	return taken;
 }
 
+/* The next rows, from *y down. */
+static struct rect
+stack(int *y, int height, int width)
+{
+	*y += height;
+	return (struct rect){*y - height, 0, height, width};
+}
+
 static void
 place_sides(struct layout *layout, const struct tui *t, struct rect body)
 {
@@ -53,15 +61,15 @@ lay_out(struct tui *t, int rows, int columns)
 
 	input += take(&left, MIN(input_height(t, columns), MIN(INPUT_ROWS_MAX, rows / 3)) - 1);
 	body += left;
-	layout.bars[BAR_HEADER] = (struct rect){y, 0, header, columns};
-	layout.bars[BAR_TOP_RULE] = (struct rect){y += header, 0, top, columns};
-	place_sides(&layout, t, (struct rect){y += top, 0, body, columns});
 	band = MIN(picker_height(t), body);
-	layout.views[VIEW_PICKER] = (struct rect){y + body - band, 0, band, columns};
-	layout.bars[BAR_BOTTOM_RULE] = (struct rect){y += body, 0, bottom, columns};
-	layout.views[VIEW_QUESTION] = (struct rect){y += bottom, 0, question, columns};
-	layout.views[VIEW_INPUT] = (struct rect){y += question, 0, input, columns};
-	layout.bars[BAR_STATUS] = (struct rect){y + input, 0, status, columns};
+	layout.bars[BAR_HEADER] = stack(&y, header, columns);
+	layout.bars[BAR_TOP_RULE] = stack(&y, top, columns);
+	place_sides(&layout, t, stack(&y, body, columns));
+	layout.views[VIEW_PICKER] = (struct rect){y - band, 0, band, columns};
+	layout.bars[BAR_BOTTOM_RULE] = stack(&y, bottom, columns);
+	layout.views[VIEW_QUESTION] = stack(&y, question, columns);
+	layout.views[VIEW_INPUT] = stack(&y, input, columns);
+	layout.bars[BAR_STATUS] = stack(&y, status, columns);
 	return layout;
 }
 

@@ -89,6 +89,9 @@ keymap_bind(struct keymap *map, const struct keyset *const *sets, const char *ac
 				why,
 				N_("\"%s\" is no key; write one as \"Ctrl+X\", \"Alt+Enter\", \"F5\" or \"j\""),
 				str_or(name, ""));
+		if (!key_is_distinct(change.keys[i]))
+			return message_set(
+				why, N_("terminals send \"%s\" as they send another key"), name);
 		if (set->typing && key_is_text(change.keys[i]))
 			return message_set(
 				why, N_("%s cannot have \"%s\", which could then not be typed"),

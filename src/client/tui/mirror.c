@@ -95,7 +95,7 @@ mirror_apply(struct mirror *m, const struct event *event)
 		record_copy(&event_schema, &m->opened, event);
 		m->since = sys_tick_ms() - event->ms;
 		m->state = event->state;
-		m->stored = event->name != NULL;
+		m->stored = event->stored;
 		break;
 	case EVENT_SETUP:
 		record_free(&event_schema, &m->setup);

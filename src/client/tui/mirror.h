@@ -1,5 +1,6 @@
 /*
- * What the engine has said, kept for the views to draw. Only events change it. Pure.
+ * What the engine has said, kept for the views to draw. Only events change it, but for what
+ * the message pane notes in the transcript: folds, rows, and marks.
  */
 #ifndef CLIENT_TUI_MIRROR_H
 #define CLIENT_TUI_MIRROR_H

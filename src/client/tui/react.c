@@ -3,36 +3,6 @@
 #include "client/tui/views/palette.h"
 #include "client/words.h"
 
-void
-tui_say(struct tui *t, const char *text)
-{
-	if (strchr(text, '\n') == NULL &&
-	    text_width(text, strlen(text)) + 2 < t->panes[VIEW_INPUT].rect.width)
-		str_set(&t->flash, text);
-	else
-		messages_show(t, BLOCK_ANSWER, text);
-}
-
-void
-tui_complain(struct tui *t, struct message *why)
-{
-	struct buf text = {0};
-
-	i18n_add(&text, why);
-	messages_show(t, BLOCK_ERROR, buf_str(&text));
-	message_free(why);
-	buf_free(&text);
-}
-
-void
-tui_switch(struct tui *t, const char *session)
-{
-	if (!uplink_is_asking(&t->uplink, REQUEST_OPEN))
-		draft_save(t);
-	uplink_open(&t->uplink, session, false);
-	focus_set(t, VIEW_INPUT);
-}
-
 static void
 show_answer(struct tui *t, const struct event *say)
 {
@@ -41,11 +11,11 @@ show_answer(struct tui *t, const struct event *say)
 	if (say->commands.len > 0) {
 		palette_help(t, 0);
 	} else if (say->text != NULL) {
-		input_give_back(t, say->text);
-		tui_say(t, _("Taken back from the queue. Send it again, or clear it."));
+		input_take_back(t, say->text);
+		messages_say(t, _("Taken back from the queue. Send it again, or clear it."));
 	} else {
 		words_say(&text, say);
-		tui_say(t, buf_str(&text));
+		messages_say(t, buf_str(&text));
 	}
 	buf_free(&text);
 }
@@ -98,12 +68,16 @@ look_ahead(struct reactor *r, const struct event *event)
 	if (event->type == EVENT_OPENED) {
 		bool same = str_eq(event->session, m->opened.session);
 
+		question_decline(t);
+		if (!same) {
+			input_cancel_prefill(t);
+			plan_panel_reset(t);
+			t->seen = 0;
+		}
 		draft_adopt(t, event);
-		messages_leave(t, same);
-		if (!same)
-			plan_forget(t);
+		paging_leave(t, event->session);
 		if (!str_eq(event->dir, m->opened.dir))
-			history_forget(t);
+			recall_forget(t);
 		r->replaying = true;
 	} else if (event->type == EVENT_STATE && !t->in_front) {
 		alert(t, mirror_title(m), m->state, event->state);
@@ -128,7 +102,9 @@ end_replay(struct reactor *r)
 		transcript_add(&t->mirror.transcript, BLOCK_NOTE, r->greeting.data);
 	buf_free(&r->greeting);
 	r->replaying = false;
-	messages_arrive(t);
+	paging_arrive(t);
+	if (t->seen == 0) /* the user has opened it; a reconnection is not their doing */
+		sessions_note_seen(t);
 }
 
 /* Returns whether the event belongs to an older page, which live ones can come just ahead of. */
@@ -146,7 +122,7 @@ take_page(struct tui *t, const struct event *event, int64_t before)
 		transcript_prepend(&m->transcript, &m->page);
 	if (event->type == EVENT_DONE) {
 		transcript_free(&m->page);
-		messages_go_on(t);
+		paging_go_on(t);
 	}
 	return false;
 }
@@ -176,7 +152,7 @@ follow_up(struct reactor *r, const struct event *event, const struct errand *err
 		complete_take_files(t, event);
 		break;
 	case EVENT_HISTORY:
-		history_take(t, &event->texts);
+		recall_take(t, &event->texts);
 		break;
 	case EVENT_FOUND:
 		sessions_take_found(t, &event->sessions);

@@ -1,5 +1,6 @@
 #include "client/tui/transcript.h"
 #include "base/sys.h"
+#include "base/text.h"
 #include "client/i18n.h"
 
 /* Blocks that are still going on are near the end, so a search need not go further back. */
@@ -30,7 +31,8 @@ insert(struct transcript *t, size_t at, enum block_kind kind, const char *text)
 	struct block *block;
 
 	for (int i = 0; i < MARKS; i++)
-		t->marks[i] += t->marks[i] >= at && t->marks[i] < t->blocks.len;
+		if (t->marks[i] >= at && t->marks[i] < t->blocks.len)
+			t->marks[i]++;
 	block = VEC_INSERT(&t->blocks, at);
 	block->kind = kind;
 	block->seq = t->seq;
@@ -71,9 +73,11 @@ block_free(struct block *block)
 static void
 drop(struct transcript *t, size_t at)
 {
-	t->queued -= at >= t->blocks.len - t->queued;
+	if (at >= t->blocks.len - t->queued)
+		t->queued--;
 	for (int i = 0; i < MARKS; i++)
-		t->marks[i] -= t->marks[i] > at;
+		if (t->marks[i] > at)
+			t->marks[i]--;
 	block_free(&t->blocks.items[at]);
 	VEC_REMOVE(&t->blocks, at);
 }
@@ -135,6 +139,9 @@ apply_message(struct transcript *t, const struct event *event)
 	block = insert(t, later ? t->blocks.len : first_follow_up(t), BLOCK_USER, event->text);
 	block->seq = event->seq;
 	block->later = later;
+	block->lines = text_count_lines(buf_str(&block->text), block->text.len) + 1;
+	if (event->seq < t->floor)
+		*VEC_PUSH(&t->handled) = event->seq;
 	block->summary = event->files.len > 0 ? strv_join(&event->files, 0, ", ") : NULL;
 	t->queued++;
 }
@@ -144,7 +151,7 @@ apply_withdrawal(struct transcript *t, int64_t seq)
 {
 	if (find_queued(t, seq) < t->blocks.len)
 		drop(t, find_queued(t, seq));
-	*VEC_PUSH(&t->withdrawn) = seq;
+	*VEC_PUSH(&t->handled) = seq;
 }
 
 static void
@@ -304,12 +311,10 @@ is_superseded(const struct transcript *t, const struct block *block)
 {
 	if (block->kind != BLOCK_USER)
 		return (block->kind == BLOCK_TOOL || block->kind == BLOCK_EDIT) && is_open(block);
-	VEC_EACH (seq, &t->withdrawn)
+	VEC_EACH (seq, &t->handled)
 		if (*seq == block->seq)
 			return true;
-	VEC_EACH (other, &t->blocks)
-		if (other->kind == BLOCK_USER && other->seq == block->seq)
-			return true;
+
 	return false;
 }
 
@@ -328,10 +333,10 @@ transcript_prepend(struct transcript *t, struct transcript *page)
 	t->blocks = page->blocks;
 	for (int i = 0; i < MARKS; i++)
 		t->marks[i] += added;
-	VEC_EACH (seq, &page->withdrawn)
-		*VEC_PUSH(&t->withdrawn) = *seq;
+	VEC_EACH (seq, &page->handled)
+		*VEC_PUSH(&t->handled) = *seq;
 	t->floor = page->floor;
-	VEC_FREE(&page->withdrawn);
+	VEC_FREE(&page->handled);
 	*page = (struct transcript){0};
 }
 
@@ -357,9 +362,15 @@ transcript_trim(struct transcript *t)
 		count++;
 	if (count == 0 || floor == INT64_MAX)
 		return;
-	for (size_t i = cut; i-- > 0;)
-		if (t->blocks.items[i].seq < floor)
+	for (size_t i = cut; i-- > 0;) {
+		int64_t seq = t->blocks.items[i].seq;
+
+		for (size_t k = t->handled.len; k-- > 0 && seq < floor;)
+			if (t->handled.items[k] == seq && t->blocks.items[i].kind == BLOCK_USER)
+				VEC_REMOVE(&t->handled, k);
+		if (seq < floor)
 			drop(t, i);
+	}
 	t->floor = floor;
 }
 
@@ -377,7 +388,7 @@ transcript_free(struct transcript *t)
 	VEC_EACH (block, &t->blocks)
 		block_free(block);
 	VEC_FREE(&t->blocks);
-	VEC_FREE(&t->withdrawn);
+	VEC_FREE(&t->handled);
 	syntaxes_free(&t->syntaxes);
 	*t = (struct transcript){.expand_all = t->expand_all};
 }

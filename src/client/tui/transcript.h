@@ -30,6 +30,7 @@ struct block {
 	enum outcome outcome; /* OUTCOME_NONE while it is still going on */
 	int64_t began;        /* by this host's clock */
 	int64_t ms, added, removed;
+	size_t lines; /* of a message */
 	bool diff;    /* the text is one */
 	bool waiting; /* for approval */
 	bool later;   /* a follow-up */
@@ -38,6 +39,7 @@ struct block {
 	/* Empty unless it is near the view. */
 	struct galley galley;
 	struct markdown markdown;
+	size_t set_from; /* where in the text the galley starts */
 };
 
 /* Indexes of blocks, which follow them when others come and go. */
@@ -48,13 +50,13 @@ struct transcript {
 	VEC(struct block) blocks;
 	size_t queued; /* the last so many are messages that the model has not had yet */
 	size_t marks[MARKS];
-	int64_t floor;          /* the log has events before this seq; 0 if all of it is here */
-	int64_t seq;            /* of the last event */
-	int64_t skew;           /* how far the engine's clock is ahead of ours */
-	VEC(int64_t) withdrawn; /* messages that an older page may yet bring */
-	bool streaming;         /* a reply is coming */
-	bool shell;             /* a command of the user's is running */
-	bool expand_all;        /* how new cards start */
+	int64_t floor;        /* the log has events before this seq; 0 if all of it is here */
+	int64_t seq;          /* of the last event */
+	int64_t skew;         /* how far the engine's clock is ahead of ours */
+	VEC(int64_t) handled; /* messages that an older page must not bring: withdrawn, or here */
+	bool streaming;       /* a reply is coming */
+	bool shell;           /* a command of the user's is running */
+	bool expand_all;      /* how new cards start */
 	struct syntaxes syntaxes;
 };
 

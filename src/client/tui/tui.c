@@ -87,6 +87,7 @@ draw(struct loop *l)
 	int timeout;
 
 	question_sync(t);
+	focus_settle(t);
 	timeout = question_tick(t);
 	if (t->focus != focus)
 		*stale = STALE_ALL;
@@ -151,7 +152,7 @@ say_goodbye(struct tui *t)
 {
 	const char *host = t->uplink.intent->host;
 	struct buf text = {0}, unsent = {0};
-	char *draft = input_draft(t);
+	char *draft = input_draft(t), *plain;
 	session_list busy = {0};
 
 	VEC_EACH (session, &t->mirror.sessions)
@@ -171,8 +172,9 @@ say_goodbye(struct tui *t)
 	uplink_unsent(&t->uplink, &unsent);
 	if (!str_eq(draft, t->draft.saved))
 		buf_adds(&unsent, draft);
-	if (!str_blank(unsent.data))
-		buf_addf(&text, _("Typed but not sent:\n%s"), unsent.data);
+	plain = editor_unpack(buf_str(&unsent));
+	if (!str_blank(plain))
+		buf_addf(&text, _("Typed but not sent:\n%s"), plain);
 	else if (!str_blank(draft))
 		buf_adds(&text, _("Your draft is kept.\n"));
 	words_print(stdout, buf_str(&text));
@@ -180,6 +182,7 @@ say_goodbye(struct tui *t)
 	buf_free(&text);
 	buf_free(&unsent);
 	free(draft);
+	free(plain);
 }
 
 static void

@@ -33,7 +33,7 @@ add_opening(struct uplink *u, size_t at, const char *session)
 	struct errand *errand =
 		errand_add(u, at, &(struct request){.type = REQUEST_OPEN, .session = session});
 
-	errand->flags = session == NULL;
+	errand->with_options = session == NULL;
 	return errand;
 }
 
@@ -46,7 +46,7 @@ uplink_init(struct uplink *u)
 	u->tunnel.host = u->intent->host;
 	first->request.latest = u->intent->latest;
 	first->request.options.demo = u->intent->options.demo;
-	first->flags = true;
+	first->with_options = true;
 }
 
 void
@@ -60,13 +60,17 @@ uplink_free(struct uplink *u)
 	strv_free(&u->bypassed);
 	message_free(&u->failure);
 	free(u->session);
+	free(u->mode);
 	free(u->redirect);
 }
 
+/* By its id even if it seems not to be stored: word of its first message may have been lost. */
 static void
 reopen_first(struct uplink *u)
 {
-	add_opening(u, 0, u->stored ? u->session : NULL);
+	struct errand *errand = add_opening(u, 0, u->session);
+
+	errand->with_options = errand->request.or_new = !u->stored;
 }
 
 void
@@ -138,13 +142,15 @@ complete_opening(const struct uplink *u, const struct errand *errand, struct req
 {
 	request->dir = u->intent->dir;
 	request->limit = TAIL_EVENTS;
-	request->watch = true;
+
 	if ((request->refresh = u->intent->host == NULL)) /* nothing of ours is for another host */
 		request->env = u->intent->env;
-	if (errand->flags)
+	if (errand->with_options)
 		request->options = u->intent->options;
 	else if (strv_has(&u->bypassed, request->session)) /* the one option that is not stored */
 		request->options.mode = u->intent->options.mode;
+	if (request->or_new && u->mode_changed)
+		request->options.mode = u->mode;
 	request->options.demo = errand->request.options.demo;
 }
 
@@ -241,8 +247,8 @@ connect_again(struct uplink *u, bool attended)
 			errand_drop(u, i);
 	if (u->errands.len == 0 || u->errands.items[0]->request.type != REQUEST_OPEN)
 		reopen_first(u);
-	hello.watch = true;
-	hello.text = socket; /* for a relay */
+	hello.commands = true;
+	hello.socket = socket;
 	errand_add(u, 0, &listing);
 	errand_add(u, 0, &hello);
 	if (u->intent->host == NULL)
@@ -268,9 +274,14 @@ uplink_log_in(struct uplink *u)
 static void
 note_mode(struct uplink *u, const char *mode, const struct errand *errand)
 {
+	if (errand != NULL && errand->request.type == REQUEST_OPEN)
+		u->mode_changed &= errand->request.or_new;
+	else
+		u->mode_changed |= !str_eq(mode, u->mode);
+	str_set(&u->mode, mode);
 	if (!str_eq(mode, "bypass"))
 		strv_remove(&u->bypassed, u->session);
-	else if (errand != NULL && errand->flags)
+	else if (errand != NULL && errand->with_options)
 		strv_add(&u->bypassed, u->session);
 }
 
@@ -365,6 +376,12 @@ bool
 uplink_is_connected(const struct uplink *u)
 {
 	return u->attached;
+}
+
+bool
+uplink_needs_login(const struct uplink *u)
+{
+	return u->tunnel.refused;
 }
 
 bool

@@ -11,7 +11,7 @@
 struct errand {
 	struct request request; /* owned */
 	bool typed;             /* its text is the user's, and is handed back if it fails */
-	bool flags;             /* the command line's options apply to the session that it opens */
+	bool with_options;      /* the command line's options apply to the session that it opens */
 	int hops;               /* redirects so far */
 };
 
@@ -23,7 +23,7 @@ struct uplink {
 	void *context;
 
 	char *session; /* the one that is open */
-	bool stored;   /* ... and can be opened again by its id; the owner keeps this true */
+	bool stored;   /* ... and is known to be in the database; the owner keeps this true */
 	bool stopped;  /* the engine said goodbye, or cannot be had */
 	struct message failure; /* why, or why there is no connection at present */
 
@@ -36,6 +36,8 @@ struct uplink {
 	int failures;
 	int64_t retry_at;
 	bool attached;        /* a session is open on this connection */
+	char *mode;           /* the open session's, */
+	bool mode_changed;    /* ... and whether it has changed since that was opened */
 	struct strv bypassed; /* sessions in the `bypass` that our command line gave them */
 };
 
@@ -54,6 +56,7 @@ int uplink_timeout(const struct uplink *uplink);
 void uplink_work(struct uplink *uplink, bool readable);
 
 bool uplink_is_connected(const struct uplink *uplink);
+bool uplink_needs_login(const struct uplink *uplink); /* ssh was refused, and is not tried again */
 bool uplink_is_idle(const struct uplink *uplink);
 
 /* How many requests of that type are waiting for their turn, or for their answer. */

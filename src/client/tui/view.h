@@ -1,6 +1,6 @@
 /*
  * The screen is six views. Each has a pane, draws it from the mirror, and has tables of keys for
- * when it has the focus. Its header declares its state, which only its own files change.
+ * when it has the focus. Its header declares its state, and the calls by which others change that.
  */
 #ifndef CLIENT_TUI_VIEW_H
 #define CLIENT_TUI_VIEW_H
@@ -12,12 +12,13 @@
 #include "client/tui/term/keys.h"
 #include "client/tui/uplink.h"
 #include "client/tui/views/complete.h"
-#include "client/tui/views/history.h"
 #include "client/tui/views/input.h"
 #include "client/tui/views/messages.h"
+#include "client/tui/views/paging.h"
 #include "client/tui/views/picker.h"
 #include "client/tui/views/plan.h"
 #include "client/tui/views/question.h"
+#include "client/tui/views/recall.h"
 #include "client/tui/views/sessions.h"
 
 /* In the order in which Tab visits them. The picker is only ever opened. */
@@ -41,7 +42,8 @@ struct tui {
 	enum view_id focus;
 	enum view_id behind; /* where the focus was before a picker or a question took it */
 	int cursor_y, cursor_x;
-	int key;          /* the one being handled */
+	int key;      /* the one being handled */
+	int64_t seen; /* the last event that the engine knows the user to have had before them */
 	int64_t typed_at; /* when a key last went into the input */
 	char *flash;      /* a short answer, shown until the next key */
 	bool in_front;    /* the terminal has said that it has the user's attention */
@@ -49,9 +51,10 @@ struct tui {
 
 	struct input input;
 	struct completion completion;
-	struct history_walk history;
+	struct recall recall;
 	struct question question;
 	struct messages messages;
+	struct paging paging;
 	struct plan_panel plan;
 	struct sidebar sessions;
 	struct picker picker;
@@ -80,6 +83,12 @@ extern const struct view *const views[VIEWS];
 extern const struct keyset *const keysets[]; /* ends with NULL */
 void focus_set(struct tui *tui, enum view_id view);
 
+/* Moves the focus away from what events have taken away: a question, a plan. */
+void focus_settle(struct tui *tui);
+
+/* Is it in the input or at a question, rather than in a pane or a picker? */
+bool focus_is_below(const struct tui *tui);
+
 /* The view that the user is in, looking through a picker or a confirmation. */
 enum view_id focus_place(const struct tui *tui);
 
@@ -89,16 +98,6 @@ void focus_handle_key(struct tui *tui, int key, const struct keys *keys);
 
 /* An action's first key as a new string, which is empty if it has none. */
 char *focus_key_for(const struct tui *tui, const char *action);
-
-/* react.c */
-/* Says something for a moment; or, if it does not fit there, in the messages. */
-void tui_say(struct tui *tui, const char *text);
-
-/* Shows an error, and frees it. */
-void tui_complain(struct tui *tui, struct message *why);
-
-/* With a NULL session, to a new one. */
-void tui_switch(struct tui *tui, const char *session);
 
 /* What the tour is asked to do. */
 #define DEMO_PROMPT "Get this project ready for its 1.1 release."

@@ -45,31 +45,33 @@ command_reply(struct invocation *call, const struct event *event)
 	return true;
 }
 
+static void
+reply_with_words(struct invocation *call, struct event event, const char *id, va_list ap)
+{
+	message_vset(&event.message, id, ap);
+	command_reply(call, &event);
+	message_free(&event.message);
+}
+
 bool
 command_say(struct invocation *call, const char *id, ...)
 {
-	struct event event = {.type = EVENT_SAY};
 	va_list ap;
 
 	va_start(ap, id);
-	message_vset(&event.message, id, ap);
+	reply_with_words(call, (struct event){.type = EVENT_SAY}, id, ap);
 	va_end(ap);
-	command_reply(call, &event);
-	message_free(&event.message);
 	return true;
 }
 
 bool
 command_confirm(struct invocation *call, const char *detail, const char *id, ...)
 {
-	struct event event = {.type = EVENT_CONFIRM, .detail = detail};
 	va_list ap;
 
 	va_start(ap, id);
-	message_vset(&event.message, id, ap);
+	reply_with_words(call, (struct event){.type = EVENT_CONFIRM, .detail = detail}, id, ap);
 	va_end(ap);
-	command_reply(call, &event);
-	message_free(&event.message);
 	return true;
 }
 
@@ -99,20 +101,23 @@ bool
 command_submit(struct invocation *call, enum event_type type, const char *text, const char *aside)
 {
 	struct event message = {.type = type, .id = call->request->id, .text = text};
-	struct event question = {.type = EVENT_CONFIRM};
-	struct buf detail = {0};
+	struct buf detail = {0}, guarded = {0};
 	bool ok = command_prepare_turn(call) &&
 	          attach_files(call->session, &call->request->files, &detail, &message.files,
-	                       call->request->yes ? NULL : &question.message, call->why);
+	                       call->request->yes ? NULL : &guarded, call->why);
 
 	if (aside != NULL) {
 		buf_separate(&detail, "\n\n");
 		buf_adds(&detail, aside);
 	}
 	message.detail = detail.data;
-	ok = ok && (question.message.id != NULL ? command_reply(call, &question)
-	                                        : turn_submit(call->session, &message, call->why));
-	message_free(&question.message);
+	if (ok && guarded.len > 0)
+		command_confirm(
+			call, guarded.data,
+			N_("The permissions ask before these files are read. Send them to the model?"));
+	else
+		ok = ok && turn_submit(call->session, &message, call->why);
+	buf_free(&guarded);
 	strv_free(&message.files);
 	buf_free(&detail);
 	return ok;

@@ -15,7 +15,8 @@ struct invocation {
 	const char *arguments; /* without space around them */
 	struct strv answer;    /* events for the one client, as lines */
 	struct message *why;
-	int status; /* the exit status that a failure stands for */
+	bool unfinished; /* it has done a part of something long, and is to be run again */
+	int status;      /* the exit status that a failure stands for */
 };
 
 struct command {

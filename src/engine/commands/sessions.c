@@ -31,10 +31,15 @@ static bool
 search(struct invocation *call)
 {
 	struct event event = {.type = EVENT_SAY};
-	bool ok = *call->arguments == '\0'
-	                  ? command_usage(call)
-	                  : store_search(call->session->services->store, call->arguments, FOUND_MAX,
-	                                 &event.sessions, call->why);
+	struct store *store = call->session->services->store;
+	bool ok;
+
+	if (*call->arguments == '\0')
+		return command_usage(call);
+	ok = store_index_some(store, &call->unfinished, call->why);
+	if (!ok || call->unfinished)
+		return ok;
+	ok = store_search(store, call->arguments, FOUND_MAX, &event.sessions, call->why);
 
 	if (ok && event.sessions.len == 0)
 		command_say(call, N_("No session has those words."));

@@ -1,14 +1,22 @@
-#include <poll.h>
-#include <signal.h>
+#include <sys/stat.h>
 
-#include "base/file.h"
-#include "base/fuzzy.h"
 #include "base/path.h"
 #include "engine/context/attach.h"
-#include "engine/reaper/reaper.h"
-#include "engine/tools/walk.h"
+#include "engine/tools/tool.h"
 
-enum { LISTED_MAX = 200000, LIST_BYTES = 32 << 20, OFFERED_MAX = 300 };
+/* The main thread reads it, and the model would get only a small part of more. */
+#define ATTACHED_MAX (1 << 20)
+
+static bool
+is_too_large(const struct tool_use *use, const char *name)
+{
+	char *path = tool_path(use, name);
+	struct stat st;
+	bool large = stat(path, &st) == 0 && st.st_size > ATTACHED_MAX;
+
+	free(path);
+	return large;
+}
 
 static bool
 is_file(const struct tool_use *use, const char *name)
@@ -39,7 +47,7 @@ trim_to_file(const struct tool_use *use, const char *mention)
 }
 
 static bool
-attach(struct tool_use *use, const char *name, struct buf *detail, struct message *question,
+attach(struct tool_use *use, const char *name, struct buf *detail, struct buf *guarded,
        struct message *why)
 {
 	struct message reason = {0};
@@ -51,10 +59,13 @@ attach(struct tool_use *use, const char *name, struct buf *detail, struct messag
 		message_copy(why, &reason);
 		why->where = xasprintf("@%s", name);
 		ok = false;
-	} else if (verdict == VERDICT_ASK && question != NULL) {
-		message_set(question,
-		            N_("Send %s to the model? The permissions ask before it is read."),
-		            name);
+	} else if (is_too_large(use, name)) {
+		ok = message_set(
+			why,
+			N_("%s is over 1 MiB; name it without @, and the model can read it in parts"),
+			name);
+	} else if (verdict == VERDICT_ASK && guarded != NULL) {
+		buf_addf(guarded, "%s\n", name);
 	} else {
 		char *text;
 
@@ -74,7 +85,7 @@ attach(struct tool_use *use, const char *name, struct buf *detail, struct messag
 
 bool
 attach_files(struct session *s, const struct strv *names, struct buf *detail, struct strv *attached,
-             struct message *question, struct message *why)
+             struct buf *guarded, struct message *why)
 {
 	struct flag never;
 	bool ok = true;
@@ -90,110 +101,11 @@ attach_files(struct session *s, const struct strv *names, struct buf *detail, st
 		char *name = trim_to_file(&use, names->items[i]);
 
 		if (name != NULL && !strv_has(attached, name) &&
-		    (ok = attach(&use, name, detail, question, why)))
+		    (ok = attach(&use, name, detail, guarded, why)))
 			strv_add(attached, name);
 		message_free(&use.error);
 		free(name);
 	}
 	flag_free(&never);
 	return ok;
-}
-
-/* git knows best what is worth offering. Its monitor is a command that a repository can choose. */
-static void
-list_with_git(const struct tool_use *use, struct strv *files)
-{
-	char *git = path_search(env_get(&use->config->env, "PATH"), "git");
-	const char *argv[] = {
-		git, "-c", "core.fsmonitor=", "ls-files", "-coz", "--exclude-standard", NULL};
-	struct buf list = {.max = LIST_BYTES};
-	int ends[2] = {-1, -1};
-	struct message ignored = {0};
-	pid_t pid = -1;
-
-	if (git != NULL && fd_pipe(ends))
-		pid = reaper_spawn(use->reaper,
-		                   (struct spawn){.argv = argv,
-		                                  .env = use->config->env.items,
-		                                  .dir = use->config->dir,
-		                                  .fds = {-1, ends[1], -1, -1}},
-		                   &ignored);
-	fd_close(&ends[1]);
-	while (pid > 0) {
-		struct pollfd waits[] = {{.fd = ends[0], .events = POLLIN},
-		                         {.fd = use->stop->fd, .events = POLLIN}};
-
-		poll(waits, COUNT(waits), -1);
-		if (flag_raised(use->stop) || buf_read(&list, ends[0]) <= 0) {
-			kill(pid, SIGKILL);
-			spawn_wait(pid);
-			pid = -1;
-		}
-	}
-	for (size_t at = 0; at < list.len && files->len < LISTED_MAX;
-	     at += strlen(list.data + at) + 1)
-		strv_add(files, list.data + at);
-	fd_close(&ends[0]);
-	buf_free(&list);
-	message_free(&ignored);
-	free(git);
-}
-
-static void
-note_file(struct walk *walk, UNUSED const char *path, const char *shown)
-{
-	struct strv *files = (struct strv *)walk->context;
-
-	strv_add(files, shown);
-	walk->enough = files->len >= LISTED_MAX;
-}
-
-static bool
-may_offer(const struct tool_use *use, const char *name)
-{
-	char *path = tool_path(use, name);
-	bool ok = is_file(use, name) &&
-	          policy_judge_found(&use->config->policy, use->tool->name, path) != VERDICT_DENY;
-
-	free(path);
-	return ok;
-}
-
-static void
-find(struct chore *chore)
-{
-	struct config *config = session_config(chore->session);
-	struct tool_use use = {.tool = &read_file_tool,
-	                       .config = config,
-	                       .stop = &chore->stop,
-	                       .reaper = chore->session->services->reaper,
-	                       .output.limit = (size_t)config->output_limit};
-	struct event found = {.type = EVENT_FILES, .text = chore->text};
-	struct strv all = {0};
-	fuzzy_hits hits = {0};
-
-	list_with_git(&use, &all);
-	if (all.len == 0)
-		walk_run(&(struct walk){.use = &use, .visit = note_file, .context = &all}, ".");
-	for (size_t i = 0; i < all.len; i++)
-		fuzzy_offer(&hits, chore->text, all.items[i], i);
-	fuzzy_sort(&hits);
-	VEC_EACH (hit, &hits)
-		if (!(found.partial = found.files.len == OFFERED_MAX) &&
-		    may_offer(&use, all.items[hit->index]))
-			strv_add(&found.files, all.items[hit->index]);
-	if (!flag_raised(&chore->stop))
-		session_announce(chore->session, &found);
-	free(clip_finish(&use.output));
-	message_free(&use.error);
-	strv_free(&found.files);
-	strv_free(&all);
-	VEC_FREE(&hits);
-	config_unref(config);
-}
-
-bool
-attach_find(struct session *s, const char *query, struct message *why)
-{
-	return chore_start(s, CHORE_FILES, find, query, why);
 }

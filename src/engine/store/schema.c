@@ -11,7 +11,7 @@ static const char *const migrations[] = {
 	"CREATE INDEX events_by_type ON events (session, type, seq);"
 	"CREATE TABLE trust (path TEXT PRIMARY KEY, content TEXT NOT NULL);",
 
-	/* seen: the last event that a client showed. indexed_to: the last one that is in `words`.
+	/* seen: the last event that the user saw. indexed_to: the last one that is in `words`.
          */
 	"ALTER TABLE sessions ADD COLUMN archived INTEGER NOT NULL DEFAULT 0;"
 	"ALTER TABLE sessions ADD COLUMN seen INTEGER NOT NULL DEFAULT 0;"

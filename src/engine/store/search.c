@@ -1,4 +1,5 @@
 #include "engine/store/search.h"
+#include "base/sys.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "engine/store/shelf.h"
@@ -7,7 +8,7 @@
 /* A zero-width space. FTS5 takes it for the end of a word. */
 #define BREAK "\u200b"
 
-enum { BATCH = 500, BATCH_BYTES = 4 << 20, WORDS_MAX = 32, EXCERPT_MAX = 200 };
+enum { BATCH = 200, BATCH_BYTES = 256 << 10, MOMENT_MS = 20, WORDS_MAX = 32, EXCERPT_MAX = 200 };
 
 /* Scripts that are written without spaces: Thai to Myanmar, Khmer, kana and the ideographs. */
 static bool
@@ -66,7 +67,7 @@ index_batch(struct store *store, const char *session, const event_list *events, 
 }
 
 static bool
-index_session(struct store *store, const char *session, struct message *why)
+index_session(struct store *store, const char *session, int64_t deadline, struct message *why)
 {
 	static const char sql[] = "SELECT indexed_to FROM sessions WHERE id = ?";
 	int64_t last = 0, cut = 0;
@@ -86,12 +87,14 @@ index_session(struct store *store, const char *session, struct message *why)
 		query.after = cut > 0 ? cut : last;
 		ok = ok && index_batch(store, session, &events, query.after, why);
 		record_free_list(&event_schema, &events);
+		if (sys_timeout(deadline) == 0)
+			break;
 	}
 	return ok;
 }
 
-static bool
-catch_up(struct store *store, struct message *why)
+bool
+store_index_some(struct store *store, bool *more, struct message *why)
 {
 	static const char sql[] =
 		"SELECT id FROM sessions"
@@ -99,8 +102,13 @@ catch_up(struct store *store, struct message *why)
 	struct strv behind = {0};
 	bool ok = sql_run(store, (struct sql){sql, NULL, sql_take_text, &behind}, why);
 
-	for (size_t i = 0; ok && i < behind.len; i++)
-		ok = index_session(store, behind.items[i], why);
+	int64_t deadline = sys_tick_ms() + MOMENT_MS;
+
+	*more = false;
+	for (size_t i = 0; ok && !*more && i < behind.len; i++) {
+		ok = index_session(store, behind.items[i], deadline, why);
+		*more = sys_timeout(deadline) == 0;
+	}
 	strv_free(&behind);
 	return ok;
 }
@@ -155,7 +163,7 @@ store_search(struct store *store, const char *text, int64_t limit, session_list 
 		strv_take(&words, word);
 	query = as_query(&words);
 	ok = words.len == 0 ||
-	     (catch_up(store, why) && store_sessions(store, (struct store_filter){0}, &all, why) &&
+	     (store_sessions(store, (struct store_filter){0}, &all, why) &&
 	      sql_run(store, (struct sql){holders, "s", sql_take_text, &ids}, why, query));
 	VEC_EACH (session, &all) {
 		bool inside = strv_has(&ids, session->id);

@@ -7,6 +7,9 @@
 
 #include "engine/store/store.h"
 
+/* Indexes for a moment. Call it until it leaves *more false, and then search. */
+bool store_index_some(struct store *store, bool *more, struct message *why);
+
 /*
  * Adds the sessions in which one title or event has all the words, each as a word or its start,
  * with the latest such event. The most recently used come first.

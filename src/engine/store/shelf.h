@@ -27,7 +27,7 @@ bool store_archive(struct store *store, const char *session, bool archived, stru
 bool store_move(struct store *store, const char *session, const char *dir, struct message *why);
 bool store_delete(struct store *store, const char *session, struct message *why);
 
-/* The seq of the last event that a client has shown. */
+/* The seq of the last event that the user has seen. */
 bool store_seen(struct store *store, const char *session, int64_t *seq, struct message *why);
 bool store_set_seen(struct store *store, const char *session, int64_t seq, struct message *why);
 

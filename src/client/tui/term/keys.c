@@ -275,6 +275,8 @@ key_name(int key)
 
 	for (size_t i = 0; i < COUNT(modifiers); i++)
 		buf_adds(&out, key & modifiers[i].key ? modifiers[i].name : NULL);
+	if (out.len > 0 && bare < 0x80 && isupper(bare))
+		buf_adds(&out, "Shift+");
 	len = out.len;
 	for (size_t i = 0; i < COUNT(names); i++)
 		buf_adds(&out, bare == names[i].key ? names[i].name : NULL);
@@ -319,4 +321,16 @@ key_parse(const char *name)
 	if ((key = parse_bare(name)) == 0 || !key_is_text(key) || key >= 0x80 || mods == 0)
 		return key != 0 ? key | mods : 0;
 	return (mods & K_SHIFT ? toupper(key) : tolower(key)) | (mods & ~K_SHIFT);
+}
+
+bool
+key_is_distinct(int key)
+{
+	int bare = key & (K_SHIFT - 1);
+
+	if (!key_is_text(bare) || bare == key)
+		return true;
+	if (key & K_CTRL)
+		return bare < 0x80 && !isupper(bare) && strchr("mih[", bare) == NULL;
+	return (key & K_ALT) && bare < 0x80 && isalpha(bare) && bare != 'O' && bare != 'P';
 }

@@ -67,4 +67,7 @@ char *key_name(int key);
 /* The reverse, with modifiers and names in any letter case; 0 if it is no key. */
 int key_parse(const char *name);
 
+/* Can a terminal tell it from every other key? Ctrl+M is Enter, and Ctrl+Shift+P is Ctrl+P. */
+bool key_is_distinct(int key);
+
 #endif

@@ -5,6 +5,10 @@
 
 enum { UNDO_MAX = 200, PASTE_LINES = 10, PASTE_BYTES = 1000, SET_BYTES = 20000 };
 
+/* No key and no paste brings these into the text. */
+#define FOLD_START "\016"
+#define FOLD_END "\017"
+
 const char *
 editor_shown(const struct editor *e)
 {
@@ -64,21 +68,46 @@ fold(struct editor *e, const char *text)
 	return label;
 }
 
-void
-editor_paste(struct editor *e, const char *text)
+static bool
+is_lengthy(const char *text)
 {
 	size_t len = strlen(text);
-	bool lengthy = len > PASTE_BYTES || text_count_lines(text, len) > PASTE_LINES;
 
-	editor_replace(e, e->cursor, lengthy ? fold(e, text) : text);
+	return len > PASTE_BYTES || text_count_lines(text, len) > PASTE_LINES;
 }
 
 void
-editor_set(struct editor *e, const char *text)
+editor_paste(struct editor *e, const char *text)
 {
+	editor_replace(e, e->cursor, is_lengthy(text) ? fold(e, text) : text);
+}
+
+/* Returns the text with labels for its marked parts, and for any too long to edit with ease. */
+static char *
+refold(struct editor *e, const char *packed)
+{
+	struct buf shown = {0};
+
+	for (bool marked = false; *packed != '\0';) {
+		size_t len = strcspn(packed, FOLD_START FOLD_END);
+		char *part = xstrndup(packed, len);
+
+		buf_adds(&shown, len > (marked ? 0 : SET_BYTES) ? fold(e, part) : part);
+		marked = packed[len] == *FOLD_START;
+		packed += len + (packed[len] != '\0');
+		free(part);
+	}
+	return buf_detach(&shown);
+}
+
+void
+editor_set(struct editor *e, const char *packed)
+{
+	char *shown = refold(e, packed);
+
 	remember(e, DID_OTHER);
-	text = strlen(text) > SET_BYTES ? fold(e, text) : text;
-	splice_in(e, 0, e->sheet.text.len, text, strlen(text));
+	splice_in(e, 0, e->sheet.text.len, shown, strlen(shown));
+	free(shown);
 }
 
 static const struct fold *
@@ -90,21 +119,57 @@ fold_at(const struct editor *e, const char *at)
 	return NULL;
 }
 
-char *
-editor_text(const struct editor *e)
+static char *
+pack_part(const struct editor *e, size_t from, size_t to)
 {
 	struct buf out = {0};
 
-	for (const char *at = editor_shown(e); *at != '\0';) {
+	for (const char *at = editor_shown(e) + from; at < editor_shown(e) + to;) {
 		const struct fold *found = fold_at(e, at);
 
 		if (found != NULL)
-			buf_adds(&out, found->text);
+			buf_addf(&out, FOLD_START "%s" FOLD_END, found->text);
 		else
 			buf_addc(&out, *at);
 		at += found != NULL ? strlen(found->label) : 1;
 	}
 	return buf_detach(&out);
+}
+
+char *
+editor_packed(const struct editor *e)
+{
+	return pack_part(e, 0, e->sheet.text.len);
+}
+
+/* A leading space keeps it from being taken for a shell command. */
+char *
+editor_pack(const char *message)
+{
+	return xasprintf(is_lengthy(message) ? FOLD_START "%s" FOLD_END
+	                 : *message == '!'   ? " %s"
+	                                     : "%s",
+	                 message);
+}
+
+char *
+editor_unpack(const char *packed)
+{
+	struct buf text = {0};
+
+	buf_adds(&text, packed);
+	buf_replace(&text, FOLD_START, "");
+	buf_replace(&text, FOLD_END, "");
+	return buf_detach(&text);
+}
+
+char *
+editor_text(const struct editor *e)
+{
+	char *packed = editor_packed(e), *text = editor_unpack(packed);
+
+	free(packed);
+	return text;
 }
 
 void
@@ -214,16 +279,14 @@ editor_move(struct editor *e, enum motion motion)
 	e->last = DID_OTHER;
 }
 
-/* What is kept has its folds opened, so that it outlasts them. */
 static void
 cut(struct editor *e, size_t from, size_t to, bool keep)
 {
 	if (to == from)
 		return;
 	if (keep) {
-		buf_splice(&e->killed, 0, e->killed.len, e->sheet.text.data + from, to - from);
-		VEC_EACH (f, &e->folds)
-			buf_replace(&e->killed, f->label, f->text);
+		free(e->killed);
+		e->killed = pack_part(e, from, to);
 	}
 	remember(e, keep ? DID_OTHER : DID_ERASE);
 	splice_in(e, from, to, NULL, 0);
@@ -249,8 +312,10 @@ editor_kill_all(struct editor *e)
 void
 editor_yank(struct editor *e)
 {
-	editor_replace(e, e->cursor,
-	               e->killed.len > SET_BYTES ? fold(e, e->killed.data) : buf_str(&e->killed));
+	char *shown = refold(e, str_or(e->killed, ""));
+
+	editor_replace(e, e->cursor, shown);
+	free(shown);
 }
 
 void
@@ -269,7 +334,7 @@ editor_undo(struct editor *e)
 void
 editor_clear(struct editor *e)
 {
-	struct buf killed = e->killed;
+	char *killed = e->killed;
 	int width = e->sheet.width;
 
 	sheet_free(&e->sheet);
@@ -288,5 +353,5 @@ void
 editor_free(struct editor *e)
 {
 	editor_clear(e);
-	buf_free(&e->killed);
+	str_set(&e->killed, NULL);
 }

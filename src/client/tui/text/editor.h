@@ -20,7 +20,7 @@ struct snapshot {
 struct editor {
 	struct sheet sheet;
 	size_t cursor;
-	struct buf killed; /* what was last cut, until it is put back */
+	char *killed; /* what was last cut, packed */
 	VEC(struct fold) folds;
 	VEC(struct snapshot) undo;
 	enum { DID_OTHER, DID_TYPE, DID_ERASE } last; /* a run of either is undone as one */
@@ -44,8 +44,16 @@ void editor_paste(struct editor *editor, const char *text);
 /* Puts text in the place of all from an offset to the cursor. */
 void editor_replace(struct editor *editor, size_t from, const char *text);
 
-/* Replaces everything, as one change. Only a text too long to be edited with ease is folded. */
-void editor_set(struct editor *editor, const char *text);
+/*
+ * Text that is kept for later is packed: its folds are opened but marked, so that they come back as
+ * folds. These return new strings. A message that was not typed here is all one fold if it is long.
+ */
+char *editor_packed(const struct editor *editor);
+char *editor_pack(const char *message);
+char *editor_unpack(const char *packed);
+
+/* Replaces everything with packed text, as one change. */
+void editor_set(struct editor *editor, const char *packed);
 
 void editor_move(struct editor *editor, enum motion motion);
 

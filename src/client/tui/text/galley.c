@@ -21,7 +21,10 @@ passage_source(const struct passage *p, size_t at)
 	while (low + 1 < high) {
 		size_t middle = (low + high) / 2;
 
-		*(p->origins.items[middle].at <= at ? &low : &high) = middle;
+		if (p->origins.items[middle].at <= at)
+			low = middle;
+		else
+			high = middle;
 	}
 	return p->origins.items[low].source + (at - MIN(at, p->origins.items[low].at));
 }
@@ -95,7 +98,10 @@ galley_row_at(const struct galley *g, size_t source)
 	while (low + 1 < high) {
 		size_t middle = (low + high) / 2;
 
-		*(g->rows.items[middle].source <= source ? &low : &high) = middle;
+		if (g->rows.items[middle].source <= source)
+			low = middle;
+		else
+			high = middle;
 	}
 	return low;
 }
@@ -128,7 +134,7 @@ galley_set_plain(struct galley *g, const char *text, size_t len, int width)
 	}
 }
 
-enum style
+static enum style
 diff_line_style(char lead)
 {
 	return lead == '+'   ? STYLE_ADDED

@@ -62,6 +62,4 @@ void galley_set_plain(struct galley *galley, const char *text, size_t len, int w
 void galley_set_diff(struct galley *galley, const char *text, size_t len, int width);
 void galley_set_columns(struct galley *galley, const char *text, size_t len, int width);
 
-enum style diff_line_style(char lead);
-
 #endif

@@ -15,7 +15,7 @@ glyph(enum glyph glyph)
 		[GLYPH_DONE] = {"+", "✓"},     [GLYPH_FAILED] = {"x", "✗"},
 		[GLYPH_SKIPPED] = {"/", "⊘"},  [GLYPH_CANCELLED] = {"-", "–"},
 		[GLYPH_RUNNING] = {"*", "●"},  [GLYPH_STOPPED] = {"=", "■"},
-		[GLYPH_UNREAD] = {"+", "◆"},
+		[GLYPH_UNREAD] = {"+", "◆"},   [GLYPH_WRAPPED] = {">", "↳"},
 	};
 
 	return glyphs[glyph][i18n_is_utf8()];

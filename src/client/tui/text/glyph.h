@@ -26,6 +26,7 @@ enum glyph {
 	GLYPH_RUNNING,
 	GLYPH_STOPPED,
 	GLYPH_UNREAD,
+	GLYPH_WRAPPED,
 };
 
 const char *glyph(enum glyph glyph);

@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "client/cells.h"
+#include "client/tui/text/dialect.h"
 #include "client/tui/text/glyph.h"
 #include "client/tui/text/render.h"
 #include "client/tui/text/table.h"
@@ -23,8 +24,8 @@ struct container {
 struct renderer {
 	struct galley *galley;
 	struct syntaxes *syntaxes;
-	const char *text;
-	size_t from, to;
+	struct buf piece;
+	size_t from, to; /* where that is in the source */
 	VEC(struct container) containers;
 	bool gap; /* an empty row is owed before the next */
 
@@ -54,18 +55,23 @@ render_code_line(struct galley *g, struct code_state *code, const char *line, si
                  size_t source, const struct ink *prefix)
 {
 	struct passage passage = {0};
-	struct ink indent = {0};
+	struct ink first = {0}, rest = {0};
 
-	ink_append(&indent, prefix, 0, prefix->text.len);
-	ink_repeat(&indent, STYLE_PLAIN, " ",
-	           ink_width(prefix) + CODE_INDENT < g->width / 2 ? CODE_INDENT : 0);
+	ink_append(&first, prefix, 0, prefix->text.len);
+	ink_repeat(&rest, STYLE_PLAIN, " ", ink_width(prefix));
+	if (ink_width(prefix) + CODE_INDENT < g->width / 2) {
+		ink_repeat(&first, STYLE_PLAIN, " ", CODE_INDENT);
+		ink_adds(&rest, STYLE_DIM, glyph(GLYPH_WRAPPED));
+		ink_repeat(&rest, STYLE_PLAIN, " ", CODE_INDENT - 1);
+	}
 	passage_note(&passage, source);
 	ink_add(&passage.ink, STYLE_PLAIN, line, len);
 	if (code->grammar != NULL)
 		syntax_paint(code->grammar, &code->region, &passage.ink);
-	galley_flow(g, &passage, &indent, &indent);
+	galley_flow(g, &passage, &first, &rest);
 	passage_free(&passage);
-	ink_free(&indent);
+	ink_free(&first);
+	ink_free(&rest);
 }
 
 enum prefix_kind { FOR_GAP, FOR_FIRST, FOR_REST };
@@ -285,7 +291,7 @@ leave_span(MD_SPANTYPE type, void *detail, void *context)
 	    (target->size != ink->text.len - r->link_start ||
 	     memcmp(target->text, ink->text.data + r->link_start, target->size) != 0)) {
 		ink_adds(ink, STYLE_DIM, " (");
-		ink_add(ink, STYLE_DIM, target->text, target->size);
+		dialect_add_text(ink, STYLE_DIM, target->text, target->size);
 		ink_adds(ink, STYLE_DIM, ")");
 	}
 	return 0;
@@ -317,17 +323,17 @@ static int
 add_text(MD_TEXTTYPE type, const MD_CHAR *text, MD_SIZE len, void *context)
 {
 	struct renderer *r = context;
-	uintptr_t source = (uintptr_t)text - (uintptr_t)r->text;
+	uintptr_t offset = (uintptr_t)text - (uintptr_t)r->piece.data;
 	enum style style = style_of(r);
 
-	if (source >= r->from && source < r->to)
-		passage_note(&r->passage, source);
+	if (offset < r->piece.len) /* or else md4c has made it up */
+		passage_note(&r->passage, MIN(r->from + offset, r->to));
 	if (r->in_code && len == 1 && *text == '\n')
 		flush(r, true);
 	else if (type == MD_TEXT_ENTITY)
 		add_entity(&r->passage.ink, style, text, len);
 	else
-		ink_add(&r->passage.ink, style, text, len);
+		dialect_add_text(&r->passage.ink, style, text, len);
 	return 0;
 }
 
@@ -342,15 +348,12 @@ render_piece(struct galley *g, struct syntaxes *syntaxes, const char *text, size
 		.leave_span = leave_span,
 		.text = add_text,
 	};
-	struct renderer r = {.galley = g,
-	                     .syntaxes = syntaxes,
-	                     .text = text,
-	                     .from = from,
-	                     .to = to,
-	                     .gap = true};
+	struct renderer r = {
+		.galley = g, .syntaxes = syntaxes, .from = from, .to = to, .gap = true};
 	size_t before = g->rows.len;
 
-	md_parse(text + from, (MD_SIZE)(to - from), &parser, &r);
+	dialect_prepare(&r.piece, text + from, to - from);
+	md_parse(buf_str(&r.piece), (MD_SIZE)r.piece.len, &parser, &r);
 
 	/* The definitions of links, which are in another piece than their uses, make no rows. */
 	if (g->rows.len == before && memmem(text + from, to - from, "]:", 2) != NULL) {
@@ -364,4 +367,5 @@ render_piece(struct galley *g, struct syntaxes *syntaxes, const char *text, size
 	passage_free(&r.passage);
 	table_free(&r.table);
 	VEC_FREE(&r.containers);
+	buf_free(&r.piece);
 }

@@ -35,7 +35,10 @@ sheet_line_at(const struct sheet *sheet, size_t offset)
 	while (low + 1 < high) {
 		size_t middle = (low + high) / 2;
 
-		*(sheet->lines.items[middle].start <= offset ? &low : &high) = middle;
+		if (sheet->lines.items[middle].start <= offset)
+			low = middle;
+		else
+			high = middle;
 	}
 	return low;
 }

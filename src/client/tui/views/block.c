@@ -6,6 +6,7 @@
 
 /* A message of more than twice either of these shows only so much. */
 enum { PREVIEW_LINES = 6, PREVIEW_BYTES = 700 };
+#define FAILURE_LINES 3
 
 static const struct {
 	int indent;
@@ -59,10 +60,30 @@ block_can_fold(const struct block *block)
 	                                              (size_t)2 * PREVIEW_BYTES) < block->text.len);
 }
 
-/* How much of the text shows. A call that is running shows the end of its output. */
+static bool
+has_failed(const struct block *block)
+{
+	return block->kind == BLOCK_TOOL && block->outcome == OUTCOME_FAILED && !block->diff;
+}
+
+/* A call that has failed shows its last lines even when folded, since they tell why. */
+static size_t
+shown_start(const struct block *block)
+{
+	size_t at = has_failed(block) && !block->expanded ? block->text.len : 0, lines = 0;
+
+	while (at > 0 && block->text.len - at < PREVIEW_BYTES / 2 &&
+	       (block->text.data[at - 1] != '\n' || ++lines < FAILURE_LINES))
+		at--;
+	return at == 0 ? 0 : utf8_complete(block->text.data, at);
+}
+
+/* Where what shows of the text ends. That of a running call is only its tail anyway. */
 static size_t
 shown_length(const struct block *block)
 {
+	if (has_failed(block))
+		return block->text.len;
 	if (block->expanded || !block_can_fold(block) ||
 	    (block->kind == BLOCK_TOOL && block->outcome == OUTCOME_NONE))
 		return block->text.len;
@@ -88,8 +109,12 @@ size_t
 block_rows(struct transcript *t, size_t at, int width)
 {
 	struct block *block = &t->blocks.items[at];
-	const char *text = buf_str(&block->text);
-	size_t len = shown_length(block);
+	size_t start = shown_start(block), len = shown_length(block) - start;
+	const char *text = buf_str(&block->text) + start;
+
+	if (start != block->set_from)
+		galley_free(&block->galley);
+	block->set_from = start;
 
 	width = MAX(width - looks[block->kind].indent - 1, 1);
 	if (block->kind == BLOCK_TEXT)
@@ -170,7 +195,7 @@ add_text(struct pane *pane, const struct block *block, size_t row, bool queued)
 	enum style style = looks[block->kind].style;
 
 	if (queued || block->outcome == OUTCOME_DROPPED ||
-	    (block->kind == BLOCK_TOOL && block->outcome == OUTCOME_NONE) ||
+	    (block->kind == BLOCK_TOOL && (block->outcome == OUTCOME_NONE || !block->expanded)) ||
 	    (block->kind == BLOCK_TEXT && block->outcome == OUTCOME_FAILED))
 		style = STYLE_DIM;
 	else if (block->kind == BLOCK_EDIT && block->outcome == OUTCOME_REFUSED)
@@ -193,7 +218,10 @@ add_remarks(struct pane *pane, const struct block *block, bool queued)
 		          block->later ? _("queued for when the agent has finished") : _("queued"));
 	if (hidden > 0) {
 		pane_addf(pane, STYLE_DIM, "  %s ", glyph(GLYPH_FOLDED));
-		pane_addf(pane, STYLE_DIM, _("%zu more bytes"), hidden);
+		if (block->lines > PREVIEW_LINES)
+			pane_addf(pane, STYLE_DIM, _("%zu lines in all"), block->lines);
+		else
+			pane_addf(pane, STYLE_DIM, _("%zu more bytes"), hidden);
 	}
 	if (block->summary != NULL) {
 		pane_add(pane, STYLE_PLAIN, "  ");

@@ -11,7 +11,7 @@ quit(struct tui *t, UNUSED const char *arguments)
 static void
 demo(struct tui *t, UNUSED const char *arguments)
 {
-	draft_save(t);
+	input_put_away(t);
 	uplink_open(&t->uplink, NULL, true);
 	uplink_command(&t->uplink, DEMO_PROMPT);
 }
@@ -28,9 +28,9 @@ save(struct tui *t, const char *name, json_object *value, const char *answer)
 	struct message why = {0};
 
 	if (prefs_save(&t->prefs, name, value, &why))
-		tui_say(t, answer);
+		messages_say(t, answer);
 	else
-		tui_complain(t, &why);
+		messages_complain(t, &why);
 }
 
 static void
@@ -85,7 +85,7 @@ set_theme(struct tui *t, const char *name)
 		save(t, "theme", json_object_new_string(name),
 		     _("The theme is saved in tui.json."));
 	} else {
-		tui_complain(t, &why);
+		messages_complain(t, &why);
 	}
 	show_theme(t, &t->prefs.theme);
 }
@@ -116,7 +116,7 @@ static void
 reconnect(struct tui *t, UNUSED const char *arguments)
 {
 	if (t->uplink.intent->host == NULL) {
-		tui_say(t, _("The engine is on this host; /reconnect is for --host."));
+		messages_say(t, _("The engine is on this host; /reconnect is for --host."));
 		return;
 	}
 	terminal_lend();
@@ -136,6 +136,7 @@ static const struct {
 	{{"demo", .help = N_("take a tour that needs no model")}, demo},
 	{{"quit", .help = N_("detach; work that is running goes on")}, quit},
 	{{"bye", .help = N_("the same as /quit")}, quit},
+	{{"exit", .help = N_("the same as /quit")}, quit},
 };
 
 void
@@ -167,7 +168,7 @@ commands_run_own(struct tui *t, const char *line)
 			commands[i].run(t, buf_str(&arguments));
 		} else {
 			message_set(&why, N_("/%s takes no arguments"), commands[i].info.name);
-			tui_complain(t, &why);
+			messages_complain(t, &why);
 		}
 	}
 	buf_free(&arguments);

@@ -28,7 +28,7 @@ static void
 offer_kind(struct tui *t, const char *kind)
 {
 	struct menu *menu = &t->completion.menu;
-	struct plan plan = plan_as_staged(&t->mirror.plan);
+	struct plan plan = plan_previewed(&t->mirror.plan);
 
 	VEC_EACH (step, &plan.steps)
 		if (str_eq(kind, ":step") ? step_is_open(step)

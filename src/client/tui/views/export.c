@@ -12,13 +12,13 @@ copy(struct tui *t, const char *text)
 	char *note;
 
 	if (!desktop_copy(text, &why)) {
-		tui_complain(t, &why);
+		messages_complain(t, &why);
 		return;
 	}
 	note = xasprintf(ngettext("Offered %zu line to the terminal's clipboard (OSC 52).",
 	                          "Offered %zu lines to the terminal's clipboard (OSC 52).", lines),
 	                 lines);
-	tui_say(t, note);
+	messages_say(t, note);
 	free(note);
 }
 
@@ -29,7 +29,7 @@ selected_text(struct tui *t)
 	const struct block *block = messages_selected(t);
 
 	if (block == NULL || block->text.len == 0)
-		tui_say(t, _("There is no text here."));
+		messages_say(t, _("There is no text here."));
 	return block != NULL ? str_or(block->text.data, NULL) : NULL;
 }
 
@@ -52,8 +52,8 @@ export_last_reply(struct tui *t)
 			copy(t, buf_str(&transcript->blocks.items[i].text));
 			return;
 		}
-	if (!messages_reach_back(t, export_last_reply))
-		tui_say(t, _("There is no reply yet."));
+	if (!paging_reach_back(t, export_last_reply))
+		messages_say(t, _("There is no reply yet."));
 }
 
 static void
@@ -77,7 +77,7 @@ export_code(struct tui *t, UNUSED int unused)
 	if (block != NULL)
 		markdown_add_code_blocks(&blocks, buf_str(&block->text));
 	if (blocks.len == 0) {
-		tui_say(t, _("There is no code block here."));
+		messages_say(t, _("There is no code block here."));
 	} else if (blocks.len == 1) {
 		copy(t, blocks.items[0]);
 	} else {
@@ -95,6 +95,6 @@ export_page(struct tui *t, UNUSED int unused)
 	struct message why = {0};
 
 	if (text != NULL && !desktop_page(text, &why))
-		tui_complain(t, &why);
+		messages_complain(t, &why);
 	t->repaint = true;
 }

@@ -46,25 +46,14 @@ go_to(struct tui *t, size_t block, size_t place)
 	free(note);
 }
 
-static void
-find_older(struct tui *t)
-{
-	find_next(t, -1);
-}
+static void search_page(struct tui *t);
 
-void
-find_next(struct tui *t, int direction)
+static void
+search(struct tui *t, size_t from, size_t limit, int direction)
 {
 	const struct transcript *transcript = &t->mirror.transcript;
-	size_t limit = t->messages.found + (direction > 0);
 	char *note;
-
-	if (t->messages.sought == NULL) {
-		find_open(t, 0);
-		return;
-	}
-	for (size_t at = transcript->marks[MARK_SELECTED]; at < transcript->blocks.len;
-	     at += (size_t)direction) {
+	for (size_t at = from; at < transcript->blocks.len; at += (size_t)direction) {
 		size_t place = search_block(&transcript->blocks.items[at], t->messages.sought,
 		                            limit, direction);
 
@@ -74,12 +63,36 @@ find_next(struct tui *t, int direction)
 		}
 		limit = direction < 0 ? NOWHERE : 0;
 	}
-	if (direction < 0 && messages_reach_back(t, find_older))
+	t->messages.searched = transcript->blocks.len;
+	if (direction < 0 && paging_reach_back(t, search_page))
 		return;
 	note = xasprintf(direction < 0 ? _("No older match for: %s") : _("No newer match for: %s"),
 	                 t->messages.sought);
 	str_set(&t->flash, note);
 	free(note);
+}
+
+static void
+search_page(struct tui *t)
+{
+	search(t, t->mirror.transcript.blocks.len - t->messages.searched - 1, NOWHERE, -1);
+}
+
+void
+find_next(struct tui *t, int direction)
+{
+	if (t->messages.sought == NULL)
+		find_open(t, 0);
+	else
+		search(t, t->mirror.transcript.marks[MARK_SELECTED],
+		       t->messages.found + (direction > 0), direction);
+}
+
+void
+find_set(struct tui *t, const char *words)
+{
+	free(t->messages.sought);
+	t->messages.sought = str_word(&words);
 }
 
 void
@@ -95,7 +108,6 @@ find_in_block(struct tui *t, size_t block)
 	place = search_block(&transcript->blocks.items[block], str_or(t->messages.sought, ""), 0,
 	                     1);
 	go_to(t, block, place != NOWHERE ? place : 0);
-	t->messages.goal.match = false;
 }
 
 static void
@@ -108,9 +120,7 @@ begin(struct tui *t, const char *text, UNUSED const struct choice *choice,
 	if (*text == '\0' || transcript->blocks.len == 0)
 		return;
 	focus_set(t, VIEW_MESSAGES);
-	transcript->marks[MARK_SELECTED] = transcript->blocks.len - 1;
-	t->messages.found = NOWHERE - 1;
-	find_older(t);
+	search(t, transcript->blocks.len - 1, NOWHERE, -1);
 }
 
 void

@@ -40,7 +40,7 @@ list_sessions(const struct tui *t, struct pane *pane, bool waiting, int room)
 			paragraph(pane, STYLE_STRONG,
 			          waiting ? _("Waiting for you") : _("Recent work"));
 		pane_add(pane, STYLE_PLAIN, " ");
-		sessions_add_mark(pane, session);
+		sessions_add_mark(t, pane, session);
 		pane_add_column(pane, STYLE_PLAIN, str_or(session->title, _("new session")),
 		                width / 2);
 		pane_addf(pane, STYLE_DIM, "  %s", about);

@@ -3,11 +3,26 @@
 #include "client/tui/views/commands.h"
 
 #define GUTTER 3
+#define SHELL "/shell "
+
+/* A longer command of the user's may not all be in view, so it is shown for confirmation. */
+#define IN_VIEW_MAX 400
 
 void
-input_prefill(struct tui *t, const char *command)
+input_type(struct tui *t, const char *text, bool pasted)
+{
+	focus_set(t, VIEW_INPUT);
+	if (pasted)
+		editor_paste(&t->input.editor, text);
+	else
+		editor_insert(&t->input.editor, text, strlen(text));
+}
+
+void
+input_prefill(struct tui *t, const char *command, const char *about)
 {
 	input_cancel_prefill(t);
+	str_set(&t->input.about, about);
 	t->input.stash = t->input.editor;
 	t->input.editor = (struct editor){0};
 	t->input.prefilled = true;
@@ -31,18 +46,32 @@ input_cancel_prefill(struct tui *t)
 char *
 input_draft(const struct tui *t)
 {
-	const char *hidden = t->input.prefilled ? NULL : history_hidden_draft(t);
+	char *text = editor_packed(t->input.prefilled ? &t->input.stash : &t->input.editor);
+	const char *hidden = recall_hidden_draft(t);
+	struct buf both = {0};
 
-	return hidden != NULL
-	               ? xstrdup(hidden)
-	               : editor_text(t->input.prefilled ? &t->input.stash : &t->input.editor);
+	buf_adds(&both, hidden);
+	if (!recall_is_entry(t, text)) {
+		buf_separate(&both, *text != '\0' ? "\n" : "");
+		buf_adds(&both, text);
+	}
+	free(text);
+	return buf_detach(&both);
+}
+
+void
+input_put_away(struct tui *t)
+{
+	question_decline(t);
+	input_cancel_prefill(t);
+	draft_save(t);
 }
 
 void
 input_reset(struct tui *t, const char *text)
 {
 	input_cancel_prefill(t);
-	history_stop(t);
+	recall_stop(t);
 	editor_clear(&t->input.editor);
 	if (*text != '\0')
 		editor_set(&t->input.editor, text);
@@ -53,7 +82,7 @@ void
 input_give_back(struct tui *t, const char *text)
 {
 	struct editor *editor = t->input.prefilled ? &t->input.stash : &t->input.editor;
-	char *newer = editor_text(editor),
+	char *newer = editor_packed(editor),
 	     *both = xasprintf("%s%s%s", text, *newer != '\0' ? "\n" : "", newer);
 
 	editor_set(editor, both);
@@ -63,18 +92,33 @@ input_give_back(struct tui *t, const char *text)
 	free(both);
 }
 
+void
+input_take_back(struct tui *t, const char *message)
+{
+	char *text = editor_pack(message);
+
+	input_give_back(t, str_or(recall_as_typed(t, message), text));
+	free(text);
+}
+
 /* A refused command is usually not wanted again, and would be in the way of the next. */
 void
 input_refused(struct tui *t, const char *text)
 {
-	struct buf *killed = &t->input.editor.killed;
+
 	char *key, *note;
 
-	if (!request_is_command(text)) {
-		input_give_back(t, text);
+	if (str_starts(text, SHELL)) {
+		note = xasprintf("!%s", text + strlen(SHELL));
+		input_give_back(t, note);
+		free(note);
 		return;
 	}
-	buf_splice(killed, 0, killed->len, text, strlen(text));
+	if (!request_is_command(text)) {
+		input_take_back(t, text);
+		return;
+	}
+	str_set(&t->input.editor.killed, text);
 	key = focus_key_for(t, "edit.yank");
 	note = xasprintf(_("%s brings that command back"), key);
 	str_set(&t->flash, note);
@@ -87,12 +131,13 @@ static void
 send_text(struct tui *t, const char *shown, const char *text, bool later)
 {
 	struct request request = {.later = later,
-	                          .about = t->input.prefilled ? t->question.refusing
+	                          .about = t->input.prefilled ? t->input.about
 	                                                      : t->mirror.approval.id};
 	char *line;
 
-	if ((request.yes = *shown == '!')) {
-		line = xasprintf("/shell %s", text + 1);
+	if (*shown == '!') {
+		request.yes = strchr(text, '\n') == NULL && strlen(text) <= IN_VIEW_MAX;
+		line = xasprintf(SHELL "%s", text + 1);
 	} else {
 		line = xasprintf("%s%s", request_is_command(text) && *shown != '/' ? " " : "",
 		                 text);
@@ -114,30 +159,37 @@ newline(struct tui *t, UNUSED int unused)
 void
 input_submit(struct tui *t, int later)
 {
+	static const char *const answers[] = {"y", "yes", "n", "no", NULL};
 	struct editor *editor = &t->input.editor;
-	char *shown = xstrdup(editor_shown(editor)), *text = editor_text(editor);
-	char *hidden = xstrdup(history_hidden_draft(t));
+	char *shown = xstrdup(editor_shown(editor)), *packed = editor_packed(editor),
+	     *text = editor_unpack(packed);
+	char *hidden = t->input.prefilled ? NULL : xstrdup(recall_hidden_draft(t));
 	struct message why = {0};
 
 	if (editor->cursor > 0 && shown[editor->cursor - 1] == '\\') {
 		editor_replace(editor, editor->cursor - 1, "\n");
+	} else if (t->mirror.approval.id != NULL && str_index(answers, text) >= 0) {
+		editor_kill_all(editor);
+		focus_set(t, VIEW_QUESTION);
+		messages_say(t, _("A call is waiting, and takes a single key as its answer."));
 	} else if (strlen(text) > MESSAGE_MAX) {
 		message_set(&why, N_("a message can be at most %d MiB long"), MESSAGE_MAX >> 20);
-		tui_complain(t, &why);
+		messages_complain(t, &why);
 	} else {
 		editor_clear(editor);
-		history_stop(t);
+		if (!t->input.prefilled)
+			recall_stop(t);
 		messages_follow(t, 0);
 		if (!str_blank(text)) {
-			history_add(t, text);
+			recall_add(t, packed);
 			send_text(t, shown, text, later);
 		}
 		if (!input_cancel_prefill(t) && !str_empty(hidden))
 			input_give_back(t, hidden);
-		if (!uplink_is_asking(&t->uplink, REQUEST_OPEN))
-			draft_save(t);
+		draft_save(t);
 	}
 	free(hidden);
+	free(packed);
 	free(shown);
 	free(text);
 }
@@ -156,7 +208,7 @@ move_vertically(struct tui *t, int direction)
 	else if (direction < 0 && editor->sheet.text.len == 0 && t->mirror.transcript.queued > 0)
 		uplink_command(&t->uplink, "/withdraw");
 	else if (!t->input.prefilled)
-		history_step(t, direction);
+		recall_step(t, direction);
 }
 
 static void
@@ -177,7 +229,7 @@ edit_outside(struct tui *t, UNUSED int unused)
 	if ((edited = desktop_edit(text, &why)) != NULL)
 		editor_set(&t->input.editor, edited);
 	else
-		tui_complain(t, &why);
+		messages_complain(t, &why);
 	t->repaint = true;
 	free(edited);
 	free(text);
@@ -193,7 +245,7 @@ static const struct binding bindings[] = {
 	{"newline", {CONTROL('j'), K_SHIFT | K_ENTER}, newline, 0, N_("break the line")},
 	{"up", {K_UP}, move_vertically, -1, N_("up a line; at the top, queued or earlier input")},
 	{"down", {K_DOWN}, move_vertically, 1, N_("down a line; at the end, later input")},
-	{"history", {CONTROL('r')}, history_search, 0, N_("search earlier input")},
+	{"history", {CONTROL('r')}, recall_search, 0, N_("search earlier input")},
 	{"editor", {CONTROL('g')}, edit_outside, 0, N_("edit the input in $EDITOR")},
 	{"quit", {CONTROL('d')}, delete_or_quit, 0, N_("delete forwards; if empty, quit")},
 	{0},
@@ -236,15 +288,17 @@ release(struct tui *t)
 {
 	editor_free(&t->input.editor);
 	editor_free(&t->input.stash);
+	free(t->input.about);
 	complete_free(&t->completion);
-	history_forget(t);
+	recall_forget(t);
 }
 
 const struct view input_view = {
 	.keys = {&input_keys, &edit_keys},
 	.hints = {{"global.next-pane", N_("next pane")},
                   {"global.palette", N_("commands")},
-                  {"global.help", N_("help")}},
+                  {"global.help", N_("help")},
+                  {"input.send", N_("send")}},
 	.draw = draw,
 	.free = release,
 };

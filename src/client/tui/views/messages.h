@@ -16,15 +16,8 @@ struct messages {
 	int width;
 	size_t tidied; /* the top block when far ones were last given up */
 
-	/* A move that needs an older page, and is tried again when that has come; or NULL. */
-	void (*quest)(struct tui *tui);
-	struct {
-		int64_t seq; /* where to go when the session has been opened; 0 for its end */
-		size_t row;
-		bool match; /* to what is sought there */
-	} goal;
-
 	char *sought;
+	size_t searched; /* so many blocks at the end are behind a search that waits for a page */
 	size_t found; /* where in the selected block: 0 for its heading, else an offset plus one */
 };
 
@@ -35,13 +28,11 @@ void messages_dismiss(struct tui *tui); /* takes such an answer away again */
 /* Selects a block, and scrolls to an offset in its text. */
 void messages_reveal(struct tui *tui, size_t block, size_t offset, bool at_top);
 
-/* Asks for the next older page, after which `quest` runs. Returns false if there is none. */
-bool messages_reach_back(struct tui *tui, void (*quest)(struct tui *tui));
-void messages_go_on(struct tui *tui); /* the page has come */
+/* Says something for a moment; or, if it does not fit there, in the messages. */
+void messages_say(struct tui *tui, const char *text);
 
-/* Before and after a session is opened. The same one is shown at the same place. */
-void messages_leave(struct tui *tui, bool same);
-void messages_arrive(struct tui *tui);
+/* Shows an error, and frees it. */
+void messages_complain(struct tui *tui, struct message *why);
 
 /* NULL if there is none. */
 struct block *messages_selected(struct tui *tui);
@@ -54,6 +45,9 @@ void messages_follow(struct tui *tui, int unused);
 /* find.c: searching the session. The direction is -1 for older. */
 void find_open(struct tui *tui, int unused);
 void find_next(struct tui *tui, int direction);
+
+/* Makes the first of the words what is sought. */
+void find_set(struct tui *tui, const char *words);
 
 /* Selects what is sought in that block, or else the block. */
 void find_in_block(struct tui *tui, size_t block);

@@ -14,7 +14,7 @@ run(struct tui *t, UNUSED const char *text, const struct choice *choice, UNUSED 
 	if (binding != NULL)
 		binding->run(t, binding->argument);
 	else if (str_ends(choice->value, " "))
-		input_prefill(t, choice->value);
+		input_prefill(t, choice->value, NULL);
 	else if (!commands_run_own(t, choice->value))
 		uplink_command(&t->uplink, choice->value);
 }
@@ -53,30 +53,48 @@ palette_open(struct tui *t, UNUSED int unused)
 	VEC_FREE(&commands);
 }
 
-void
-palette_help(struct tui *t, UNUSED int unused)
+static void
+help_on_commands(const struct tui *t, struct buf *text)
 {
 	command_list commands = {0};
-	struct buf text = {0};
 
 	commands_list(t, &commands);
-	buf_adds(&text, _("Commands:\n"));
+	buf_separate(text, "\n");
+	buf_adds(text, _("Commands:\n"));
 	VEC_EACH (command, &commands)
-		words_command(&text, command);
-	words_help_line(&text, "!COMMAND", N_("the same as /shell, without asking"));
-	words_help_line(&text, "@FILE", N_("attach a file to the message"));
+		words_command(text, command);
+	words_help_line(text, "!COMMAND", N_("the same as /shell, without asking"));
+	words_help_line(text, "@FILE", N_("attach a file to the message"));
+	VEC_FREE(&commands);
+}
+
+static void
+help_on_keys(const struct tui *t, struct buf *text)
+{
 	for (const struct keyset *const *set = keysets; *set != NULL; set++) {
-		buf_addf(&text, "\n%s\n", _((*set)->title));
+		buf_separate(text, "\n");
+		buf_addf(text, "%s\n", _((*set)->title));
 		for (const struct binding *b = (*set)->bindings; b->run != NULL; b++) {
 			char *keys = keymap_names(&t->prefs.keymap, *set, b, BINDING_KEYS);
 
 			if (*keys != '\0')
-				words_help_line(&text, keys, b->help);
+				words_help_line(text, keys, b->help);
 			free(keys);
 		}
 	}
+}
+
+void
+palette_help(struct tui *t, int keys_first)
+{
+	struct buf text = {0};
+
+	if (keys_first)
+		help_on_keys(t, &text);
+	help_on_commands(t, &text);
+	if (!keys_first)
+		help_on_keys(t, &text);
 	transcript_remove_answers(&t->mirror.transcript);
 	messages_show(t, BLOCK_ANSWER, buf_str(&text));
-	VEC_FREE(&commands);
 	buf_free(&text);
 }

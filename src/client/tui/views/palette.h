@@ -7,6 +7,7 @@
 #include "client/tui/view.h"
 
 void palette_open(struct tui *tui, int unused);
-void palette_help(struct tui *tui, int unused);
+/* It starts with the keys, or else with the commands. */
+void palette_help(struct tui *tui, int keys_first);
 
 #endif

@@ -161,9 +161,9 @@ draw(struct tui *t, struct pane *pane)
 	if (p->menu.shown.len > MENU_ROWS)
 		pane_addf(pane, STYLE_DIM, " %zu/%zu ", p->menu.selected + 1, p->menu.shown.len);
 	pane_end_row(pane, false);
-	if (p->how->listed && p->menu.shown.len == 0 && !str_blank(p->query) &&
-	    uplink_is_idle(&t->uplink)) {
-		pane_addf(pane, STYLE_DIM, "   %s", _("nothing matches"));
+	if (p->how->listed && p->menu.shown.len == 0 && !str_blank(p->query)) {
+		pane_addf(pane, STYLE_DIM, "   %s",
+		          uplink_is_idle(&t->uplink) ? _("nothing matches") : _("searching"));
 		pane_end_row(pane, false);
 	}
 	menu_draw(&p->menu, pane, p->query);

@@ -12,20 +12,8 @@ static const struct {
 	[STEP_CANCELLED] = {GLYPH_CANCELLED, STYLE_DIM, STYLE_DIM},
 };
 
-struct plan
-plan_as_staged(const struct plan *plan)
-{
-	struct plan staged = *plan;
-
-	if (plan->preview.len > 0) {
-		staged.steps.items = plan->preview.items;
-		staged.steps.len = plan->preview.len;
-	}
-	return staged;
-}
-
 void
-plan_forget(struct tui *t)
+plan_panel_reset(struct tui *t)
 {
 	str_set(&t->plan.selected, NULL);
 	strv_free(&t->plan.folded);
@@ -69,7 +57,7 @@ struct selection {
 static struct selection
 selection(const struct tui *t)
 {
-	struct selection s = {.plan = plan_as_staged(&t->mirror.plan)};
+	struct selection s = {.plan = plan_previewed(&t->mirror.plan)};
 
 	s.at = step_in_row(t, &s.plan, row_of(t, &s.plan, plan_find(&s.plan, t->plan.selected)));
 	s.step = &s.plan.steps.items[s.at];
@@ -79,7 +67,7 @@ selection(const struct tui *t)
 static void
 select_row(struct tui *t, int row)
 {
-	struct plan plan = plan_as_staged(&t->mirror.plan);
+	struct plan plan = plan_previewed(&t->mirror.plan);
 
 	str_set(&t->plan.selected, plan.steps.items[step_in_row(t, &plan, row)].id);
 }
@@ -184,7 +172,7 @@ send_words(struct tui *t, const char *verb, const char *id, const char *text)
 static void
 reword(struct tui *t, const char *text, UNUSED const struct choice *choice, const char *id)
 {
-	struct plan plan = plan_as_staged(&t->mirror.plan);
+	struct plan plan = plan_previewed(&t->mirror.plan);
 	int at = plan_find(&plan, id);
 
 	if (at < 0 || !str_eq(plan.steps.items[at].title, text))
@@ -207,7 +195,7 @@ begin_edit(struct tui *t, int verb)
 	char *command = xasprintf("/cancel %s", step->id);
 
 	if (verb == EDIT_CANCEL) /* too much for one key, so it is left in the input to be sent */
-		input_prefill(t, command);
+		input_prefill(t, command, NULL);
 	else
 		picker_open(t, verb == EDIT_ADD ? &adding : &rewording,
 		            verb == EDIT_ADD ? "" : step->title, step->id);
@@ -234,8 +222,8 @@ seek_step(struct tui *t)
 			return;
 		}
 	}
-	if (step->state == STEP_PENDING || !messages_reach_back(t, seek_step))
-		tui_say(t, _("That step has not been worked on."));
+	if (step->state == STEP_PENDING || !paging_reach_back(t, seek_step))
+		messages_say(t, _("That step has not been worked on."));
 }
 
 static void
@@ -391,5 +379,5 @@ const struct view plan_view = {
 	.enter = enter,
 	.click = click,
 	.wheel = wheel,
-	.free = plan_forget,
+	.free = plan_panel_reset,
 };

@@ -15,10 +15,7 @@ struct plan_panel {
 	int top;
 };
 
-/* A copy that borrows its steps. */
-struct plan plan_as_staged(const struct plan *plan);
-
 /* For when another session is opened. */
-void plan_forget(struct tui *tui);
+void plan_panel_reset(struct tui *tui);
 
 #endif

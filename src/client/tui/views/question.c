@@ -10,19 +10,24 @@ enum { AFTER_ASKING_MS = 500, AFTER_TYPING_MS = 700, WORD_GAP_MS = 350 };
 enum { MARGIN = 1, FRAME_ROWS = 2 };
 
 static void
-load(struct tui *t, const struct event *question)
+unload(struct question *q)
 {
-	struct buf text = {0};
+	buf_free(&q->subject);
+	buf_free(&q->detail);
+	galley_free(&q->subject_rows);
+	galley_free(&q->detail_rows);
+}
 
+static void
+load(struct question *q, const struct event *question)
+{
+	unload(q);
 	if (question->type == EVENT_CONFIRM)
-		i18n_add(&text, &question->message);
-	buf_adds(&text, question->text);
-	t->question.diff_from = question->type == EVENT_APPROVAL ? text.len : SIZE_MAX;
-	buf_addf(&text, "\n%s", str_or(question->detail, ""));
-	sheet_set(&t->question.body, text.data);
-	t->question.top = 0;
-	t->question.asked_at = sys_tick_ms();
-	buf_free(&text);
+		i18n_add(&q->subject, &question->message);
+	buf_adds(&q->subject, question->text);
+	buf_adds(&q->detail, question->detail);
+	q->top = 0;
+	q->asked_at = sys_tick_ms();
 }
 
 void
@@ -35,7 +40,7 @@ question_sync(struct tui *t)
 	if (t->focus == VIEW_QUESTION)
 		focus_set(t, t->behind);
 	if (mirror_question(&t->mirror) != NULL)
-		load(t, mirror_question(&t->mirror));
+		load(&t->question, mirror_question(&t->mirror));
 }
 
 /* It answers the user's own key, so unlike an approval it takes the focus at once. */
@@ -66,8 +71,9 @@ question_decline(struct tui *t)
 {
 	const char *text = t->question.input.text;
 
-	if (t->question.typed && text != NULL && !request_is_command(text))
-		input_give_back(t, text);
+	if (t->question.typed && text != NULL &&
+	    (!request_is_command(text) || strchr(text, '\n') != NULL))
+		input_refused(t, text);
 	close_confirmation(t);
 }
 
@@ -79,8 +85,7 @@ answer(struct tui *t)
 
 	t->question.held = 0;
 	if (key == 'r' && question->type == EVENT_APPROVAL) {
-		str_set(&t->question.refusing, question->id);
-		input_prefill(t, "/deny ");
+		input_prefill(t, "/deny ", question->id);
 		return;
 	}
 	if (question->type == EVENT_APPROVAL) {
@@ -105,6 +110,9 @@ hold(struct tui *t, int key)
 	t->question.held = key;
 	t->question.held_key = t->key;
 	t->question.held_until = sys_tick_ms() + WORD_GAP_MS;
+	if (t->mirror.confirmation.type == EVENT_CONFIRM &&
+	    !t->question.typed) /* nobody is typing */
+		answer(t);
 }
 
 void
@@ -120,9 +128,8 @@ question_before_key(struct tui *t, int key)
 	}
 	t->question.held = 0;
 	if (key_is_text(key) && key_is_text(t->question.held_key)) {
-		focus_set(t, VIEW_INPUT);
 		utf8_add(&letter, t->question.held_key);
-		editor_insert(&t->input.editor, letter.data, letter.len);
+		input_type(t, letter.data, false);
 	}
 	buf_free(&letter);
 }
@@ -150,9 +157,18 @@ question_tick(struct tui *t)
 int
 question_height(struct tui *t, int width)
 {
-	if (mirror_question(&t->mirror) == NULL)
+	const struct event *question = mirror_question(&t->mirror);
+	struct question *q = &t->question;
+
+	if (question == NULL)
 		return 0;
-	return (int)sheet_wrap(&t->question.body, MAX(width - 2 * MARGIN, 1)) + FRAME_ROWS;
+	width = MAX(width - 2 * MARGIN, 1);
+	galley_set_plain(&q->subject_rows, buf_str(&q->subject), q->subject.len, width);
+	if (question->type == EVENT_APPROVAL)
+		galley_set_diff(&q->detail_rows, buf_str(&q->detail), q->detail.len, width);
+	else
+		galley_set_plain(&q->detail_rows, buf_str(&q->detail), q->detail.len, width);
+	return (int)(q->subject_rows.rows.len + q->detail_rows.rows.len) + FRAME_ROWS;
 }
 
 static void
@@ -227,20 +243,19 @@ draw_choices(const struct tui *t, struct pane *pane, int below)
 static void
 draw(struct tui *t, struct pane *pane)
 {
-	const struct sheet *body = &t->question.body;
+	const struct galley *subject = &t->question.subject_rows;
 	int count = question_height(t, pane->rect.width) - FRAME_ROWS,
 	    room = MAX(pane->rect.height - FRAME_ROWS, 0);
 
 	t->question.top = MAX(MIN(t->question.top, count - room), 0);
 	draw_heading(mirror_question(&t->mirror), pane);
 	for (int i = t->question.top; i < MIN(count, t->question.top + room); i++) {
-		const struct sheet_line *line = &body->lines.items[i];
-
 		pane_add(pane, STYLE_PLAIN, " ");
-		pane_add_line(pane,
-		              line->start > t->question.diff_from ? diff_line_style(line->lead)
-		                                                  : STYLE_STRONG,
-		              body, (size_t)i);
+		if ((size_t)i < subject->rows.len)
+			pane_add_row(pane, STYLE_STRONG, subject, (size_t)i);
+		else
+			pane_add_row(pane, STYLE_PLAIN, &t->question.detail_rows,
+			             (size_t)i - subject->rows.len);
 		pane_end_row(pane, false);
 	}
 	draw_choices(t, pane, count - room - t->question.top);
@@ -255,9 +270,8 @@ enter(struct tui *t)
 static void
 release(struct tui *t)
 {
-	sheet_free(&t->question.body);
+	unload(&t->question);
 	record_free(&request_schema, &t->question.input);
-	free(t->question.refusing);
 }
 
 const struct view question_view = {

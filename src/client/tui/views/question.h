@@ -4,21 +4,21 @@
 #ifndef CLIENT_TUI_VIEWS_QUESTION_H
 #define CLIENT_TUI_VIEWS_QUESTION_H
 
-#include "client/tui/text/sheet.h"
+#include "client/tui/text/galley.h"
 #include "client/tui/uplink.h"
 
 struct tui;
 
 struct question {
-	struct sheet body;
-	size_t diff_from; /* where in the body a diff starts */
+	struct buf subject, detail;
+	struct galley subject_rows, detail_rows;
 	int top;
 	int64_t asked_at;     /* until it has taken the focus; then 0 */
 	struct request input; /* to send again once confirmed */
 	bool typed;           /* ... or to hand back */
-	char *refusing;       /* the call for which a reason is being typed */
-	unsigned seen;        /* the mirror's count of questions */
-	int held, held_key;   /* an answer that may yet become a word */
+
+	unsigned seen;      /* the mirror's count of questions */
+	int held, held_key; /* an answer that may yet become a word */
 	int64_t held_until;
 };
 

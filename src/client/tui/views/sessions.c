@@ -64,13 +64,13 @@ open_selected(struct tui *t, UNUSED int unused)
 	const struct session_info *session = select_by(t, 0);
 
 	if (session != NULL)
-		tui_switch(t, session->id);
+		sessions_switch(t, session->id);
 }
 
 void
 sessions_new(struct tui *t, UNUSED int unused)
 {
-	tui_switch(t, NULL);
+	sessions_switch(t, NULL);
 }
 
 static void
@@ -122,8 +122,8 @@ static void
 toggle_archive(struct tui *t, UNUSED int unused)
 {
 	t->sessions.archive = !t->sessions.archive;
-	tui_say(t, t->sessions.archive ? _("Archived sessions are listed too.")
-	                               : _("Archived sessions are hidden."));
+	messages_say(t, t->sessions.archive ? _("Archived sessions are listed too.")
+	                                    : _("Archived sessions are hidden."));
 }
 
 static const struct binding bindings[] = {
@@ -143,7 +143,7 @@ static const struct binding bindings[] = {
 const struct keyset sessions_keys = {"sessions", N_("In the sessions:"), bindings, false};
 
 void
-sessions_add_mark(struct pane *pane, const struct session_info *session)
+sessions_add_mark(const struct tui *t, struct pane *pane, const struct session_info *session)
 {
 	if (session->archived)
 		pane_add(pane, STYLE_DIM, glyph(GLYPH_CANCELLED));
@@ -153,7 +153,7 @@ sessions_add_mark(struct pane *pane, const struct session_info *session)
 		pane_add(pane, STYLE_WARN, "?");
 	else if (session->state == SESSION_FAILED)
 		pane_add(pane, STYLE_BAD, glyph(GLYPH_FAILED));
-	else if (session->unread)
+	else if (session->unread && !str_eq(session->id, t->mirror.opened.session))
 		pane_add(pane, STYLE_ACCENT, glyph(GLYPH_UNREAD));
 	else
 		pane_add(pane, STYLE_DIM,
@@ -195,7 +195,7 @@ draw(struct tui *t, struct pane *pane)
 			add_project(pane, &t->mirror, session->dir);
 		} else {
 			pane_add(pane, STYLE_PLAIN, "  ");
-			sessions_add_mark(pane, session);
+			sessions_add_mark(t, pane, session);
 			pane_add(pane,
 			         row == open         ? STYLE_STRONG
 			         : session->archived ? STYLE_DIM

@@ -19,13 +19,21 @@ struct sidebar {
 void sessions_new(struct tui *tui, int unused);
 
 /* Two columns that say what a session is doing. */
-void sessions_add_mark(struct pane *pane, const struct session_info *session);
+void sessions_add_mark(const struct tui *tui, struct pane *pane,
+                       const struct session_info *session);
 
 /* switcher.c: getting to a session without the sidebar. */
+void sessions_switch(struct tui *tui, const char *session); /* with NULL, to a new one */
 void sessions_pick(struct tui *tui, int unused);
 void sessions_attend(struct tui *tui, int unused);
 void sessions_search(struct tui *tui, int unused);
 void sessions_take_found(struct tui *tui, const session_list *found);
+
+/*
+ * Tells the engine that the user has seen the open session so far. Only a key shows that, since a
+ * link can be dead for hours before anything notices.
+ */
+void sessions_note_seen(struct tui *tui);
 
 /* Does it wait for an answer, or have one that is unread? */
 bool sessions_wants_user(const struct session_info *session);

@@ -6,6 +6,26 @@
 
 enum { FOUND_MAX = 50, MINUTES_PER_DAY = 24 * 60 };
 
+void
+sessions_switch(struct tui *t, const char *session)
+{
+	input_put_away(t);
+	uplink_open(&t->uplink, session, false);
+	focus_set(t, VIEW_INPUT);
+}
+
+void
+sessions_note_seen(struct tui *t)
+{
+	struct request seen = {.type = REQUEST_SEEN,
+	                       .session = t->mirror.opened.session,
+	                       .after = t->mirror.transcript.seq};
+
+	if (seen.after > t->seen)
+		uplink_ask(&t->uplink, &seen);
+	t->seen = seen.after;
+}
+
 bool
 sessions_wants_user(const struct session_info *session)
 {
@@ -38,7 +58,7 @@ static void
 go_there(struct tui *t, UNUSED const char *text, const struct choice *choice,
          UNUSED const char *subject)
 {
-	tui_switch(t, choice->value);
+	sessions_switch(t, choice->value);
 }
 
 static int
@@ -71,7 +91,7 @@ sessions_pick(struct tui *t, UNUSED int unused)
 		      latest_first);
 	} else {
 		focus_set(t, t->behind);
-		tui_say(t, _("There is no other session."));
+		messages_say(t, _("There is no other session."));
 	}
 }
 
@@ -87,9 +107,9 @@ sessions_attend(struct tui *t, UNUSED int unused)
 		     (session->state == SESSION_WAITING && best->state != SESSION_WAITING)))
 			best = session;
 	if (best != NULL)
-		tui_switch(t, best->id);
+		sessions_switch(t, best->id);
 	else
-		tui_say(t, _("No other session needs you."));
+		messages_say(t, _("No other session needs you."));
 }
 
 static void
@@ -103,11 +123,9 @@ static void
 go_to_match(struct tui *t, const char *text, const struct choice *choice,
             UNUSED const char *subject)
 {
-	free(t->messages.sought);
-	t->messages.sought = str_word(&text);
-	t->messages.goal.seq = choice->number;
-	t->messages.goal.match = choice->number > 0;
-	tui_switch(t, choice->value);
+	find_set(t, text);
+	paging_aim(t, choice->value, choice->number);
+	sessions_switch(t, choice->value);
 }
 
 static const struct picking searching = {.title = N_("Search all sessions"),

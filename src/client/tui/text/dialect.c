@@ -1,0 +1,105 @@
+#include <ctype.h>
+
+#include "client/tui/text/dialect.h"
+
+/* To md4c these are letters. */
+enum { STAR = '\001', NOTHING = '\002', BAR = '\003' };
+
+static bool
+is_alnum(char c)
+{
+	return (unsigned char)c < 0x80 && isalnum((unsigned char)c);
+}
+
+/* As in a glob or a product, rather than around words. */
+static bool
+is_literal(char before, size_t stars, const char *after)
+{
+	return (*after == '.' && is_alnum(after[1]) && !is_alnum(before)) ||
+	       (before == '/' && *after == '/') ||
+	       (stars == 1 && is_alnum(before) && is_alnum(*after));
+}
+
+/* Chinese puts no space beside emphasis, which then fails where it starts or ends at punctuation.
+ */
+static bool
+is_hemmed_in(char before, char after)
+{
+	return (unsigned char)before >= 0x80 && (unsigned char)after >= 0x80;
+}
+
+static void
+add_line(struct buf *piece, const char *line, size_t len)
+{
+	for (size_t at = 0, size; at < len; at += size) {
+		char before = (char)(at > 0 ? line[at - 1] : ' ');
+		size_t stars = strspn(line + at, "*");
+
+		size = MAX(stars, 1);
+		if (*line == '|' && str_starts(line + at, "\\|")) {
+			buf_addc(piece, BAR);
+			size++;
+		} else if (stars == 0) {
+			buf_addc(piece, line[at]);
+		} else if (is_literal(before, stars, line + at + stars)) {
+			while (stars-- > 0)
+				buf_addc(piece, STAR);
+		} else if (is_hemmed_in(before, line[at + stars])) {
+			buf_addf(piece, "%c%.*s%c", NOTHING, (int)stars, line + at, NOTHING);
+		} else {
+			buf_add(piece, line + at, stars);
+		}
+	}
+}
+
+static bool
+is_table_rule(const char *line)
+{
+	size_t len = strspn(line, "|-: \r");
+
+	return (line[len] == '\n' || line[len] == '\0') && memchr(line, '|', len) != NULL &&
+	       memchr(line, '-', len) != NULL;
+}
+
+/* md4c wants an empty line above a table, and before its version 0.5 three dashes in each cell. */
+void
+dialect_prepare(struct buf *piece, const char *text, size_t len)
+{
+	char *copy = xstrndup(text, len);
+	bool fenced = false, in_table = false;
+
+	for (const char *line = copy, *next; *line != '\0'; line = next) {
+		size_t size = strcspn(line, "\n");
+
+		next = line + size + (line[size] == '\n');
+		fenced ^= memmem(line, size, "```", 3) != NULL;
+		if (fenced || !is_table_rule(line)) {
+			in_table &= memchr(line, '|', size) != NULL;
+			if (!fenced && !in_table && piece->len > 0 && is_table_rule(next))
+				buf_addc(piece, '\n');
+			add_line(piece, line, (size_t)(next - line));
+			continue;
+		}
+		for (const char *at = line; at < next; at++) {
+			if (*at == '-' && at[1] != '-' && !in_table)
+				buf_adds(piece, "--");
+			buf_addc(piece, *at);
+		}
+		in_table = true;
+	}
+	free(copy);
+}
+
+void
+dialect_add_text(struct ink *ink, enum style style, const char *text, size_t len)
+{
+	struct buf plain = {0};
+
+	for (size_t i = 0; i < len; i++)
+		if (text[i] != NOTHING)
+			buf_addc(&plain, (char)(text[i] == STAR  ? '*'
+			                        : text[i] == BAR ? '|'
+			                                         : text[i]));
+	ink_add(ink, style, buf_str(&plain), plain.len);
+	buf_free(&plain);
+}

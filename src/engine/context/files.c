@@ -1,0 +1,112 @@
+#include <poll.h>
+#include <signal.h>
+
+#include "base/file.h"
+#include "base/fuzzy.h"
+#include "base/path.h"
+#include "engine/context/files.h"
+#include "engine/reaper/reaper.h"
+#include "engine/tools/walk.h"
+
+enum { LISTED_MAX = 200000, LIST_BYTES = 32 << 20, OFFERED_MAX = 300 };
+
+/* git knows best what is worth offering. Its monitor is a command that a repository can choose. */
+static void
+list_with_git(const struct tool_use *use, struct strv *files)
+{
+	char *git = path_search(env_get(&use->config->env, "PATH"), "git");
+	const char *argv[] = {
+		git, "-c", "core.fsmonitor=", "ls-files", "-coz", "--exclude-standard", NULL};
+	struct buf list = {.max = LIST_BYTES};
+	int ends[2] = {-1, -1};
+	struct message ignored = {0};
+	pid_t pid = -1;
+
+	if (git != NULL && fd_pipe(ends))
+		pid = reaper_spawn(use->reaper,
+		                   (struct spawn){.argv = argv,
+		                                  .env = use->config->env.items,
+		                                  .dir = use->config->dir,
+		                                  .fds = {-1, ends[1], -1, -1}},
+		                   &ignored);
+	fd_close(&ends[1]);
+	while (pid > 0) {
+		struct pollfd waits[] = {{.fd = ends[0], .events = POLLIN},
+		                         {.fd = use->stop->fd, .events = POLLIN}};
+
+		poll(waits, COUNT(waits), -1);
+		if (flag_raised(use->stop) || buf_read(&list, ends[0]) <= 0) {
+			kill(pid, SIGKILL);
+			spawn_wait(pid);
+			pid = -1;
+		}
+	}
+	for (size_t at = 0; at < list.len && files->len < LISTED_MAX;
+	     at += strlen(list.data + at) + 1)
+		strv_add(files, list.data + at);
+	fd_close(&ends[0]);
+	buf_free(&list);
+	message_free(&ignored);
+	free(git);
+}
+
+static void
+note_file(struct walk *walk, UNUSED const char *path, const char *shown)
+{
+	struct strv *files = (struct strv *)walk->context;
+
+	strv_add(files, shown);
+	walk->enough = files->len >= LISTED_MAX;
+}
+
+static bool
+may_offer(const struct tool_use *use, const char *name)
+{
+	char *path = tool_path(use, name);
+	bool ok = path_exists(path) && !path_is_directory(path) &&
+	          policy_judge_found(&use->config->policy, use->tool->name, path) != VERDICT_DENY;
+
+	free(path);
+	return ok;
+}
+
+static void
+find(struct chore *chore)
+{
+	struct config *config = session_config(chore->session);
+	struct tool_use use = {.tool = &read_file_tool,
+	                       .config = config,
+	                       .stop = &chore->stop,
+	                       .reaper = chore->session->services->reaper,
+	                       .output.limit = (size_t)config->output_limit};
+	struct event found = {.type = EVENT_FILES, .text = chore->text};
+	struct strv all = {0};
+	fuzzy_hits hits = {0};
+
+	list_with_git(&use, &all);
+	if (all.len == 0)
+		walk_run(&(struct walk){.use = &use, .visit = note_file, .context = &all}, ".");
+	for (size_t i = 0; i < all.len && !flag_raised(&chore->stop); i++)
+		fuzzy_offer(&hits, chore->text, all.items[i], i);
+	fuzzy_sort(&hits);
+	VEC_EACH (hit, &hits) {
+		if ((found.partial = found.files.len == OFFERED_MAX) || flag_raised(&chore->stop))
+			break;
+		if (may_offer(&use, all.items[hit->index]))
+			strv_add(&found.files, all.items[hit->index]);
+	}
+	if (!flag_raised(&chore->stop))
+		session_announce(chore->session, &found);
+	free(clip_finish(&use.output));
+	message_free(&use.error);
+	strv_free(&found.files);
+	strv_free(&all);
+	VEC_FREE(&hits);
+	config_unref(config);
+}
+
+bool
+files_find(struct session *s, const char *query, struct message *why)
+{
+	return chore_start(s, CHORE_FILES, find, query, why);
+}
