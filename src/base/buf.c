@@ -5,7 +5,7 @@ reserve(struct buf *b, size_t more)
 {
 	if (b->data != NULL && b->len + more < b->cap)
 		return;
-	b->cap = MAX(b->len + more + 1, b->cap + b->cap / 2 + 32);
+	b->cap = MAX(b->len + more + 1, b->cap + b->cap / 2 + 120);
 	b->data = xreallocarray(b->data, b->cap, 1);
 	b->data[b->len] = '\0';
 }
@@ -19,10 +19,12 @@ buf_splice(struct buf *b, size_t at, size_t remove, const void *data, size_t len
 		return;
 	}
 	reserve(b, len);
-	memmove(b->data + at + len, b->data + at + remove, b->len - at - remove + 1);
+	if (at + remove < b->len)
+		memmove(b->data + at + len, b->data + at + remove, b->len - at - remove);
 	if (len > 0)
 		memcpy(b->data + at, data, len);
 	b->len = b->len - remove + len;
+	b->data[b->len] = '\0';
 }
 
 void

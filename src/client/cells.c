@@ -34,6 +34,21 @@ cell_width(int32_t cp, int column)
 	return wcwidth((wchar_t)cp) < 0 ? 2 : wcwidth((wchar_t)cp); /* an emoji newer than libc */
 }
 
+/* Returns the size of the character that starts s. Nearly all are plain ASCII. */
+static inline size_t
+measure(const char *s, size_t len, int column, int32_t *cp, int *cells)
+{
+	size_t size = 1;
+
+	if ((*cp = (unsigned char)*s) >= ' ' && *cp < 0x7f) {
+		*cells = 1;
+	} else {
+		size = utf8_decode(s, len, cp);
+		*cells = cell_width(*cp, column);
+	}
+	return size;
+}
+
 int
 text_width(const char *s, size_t len)
 {
@@ -41,9 +56,10 @@ text_width(const char *s, size_t len)
 
 	for (size_t at = 0; at < len;) {
 		int32_t cp;
+		int cells;
 
-		at += utf8_decode(s + at, len - at, &cp);
-		width += cell_width(cp, width);
+		at += measure(s + at, len - at, width, &cp, &cells);
+		width += cells;
 	}
 	return width;
 }
@@ -55,9 +71,10 @@ text_fit(const char *s, size_t len, int width)
 
 	for (int column = 0; at < len;) {
 		int32_t cp;
-		size_t size = utf8_decode(s + at, len - at, &cp);
+		int cells;
+		size_t size = measure(s + at, len - at, column, &cp, &cells);
 
-		if ((column += cell_width(cp, column)) > width)
+		if ((column += cells) > width)
 			break;
 		at += size;
 	}
@@ -81,8 +98,8 @@ text_break(const char *s, size_t len, int width, size_t *next)
 
 	for (int column = 0; at < len && s[at] != '\n';) {
 		int32_t cp;
-		size_t size = utf8_decode(s + at, len - at, &cp);
-		int cells = cell_width(cp, column);
+		int cells;
+		size_t size = measure(s + at, len - at, column, &cp, &cells);
 
 		if (cells == 2 && cp >= 0x80 && worded && may_break(previous, cp))
 			chance = at;

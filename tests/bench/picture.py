@@ -14,8 +14,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from harness.model import Gate, Model, Think, bash, call, done, plan, say  # noqa: E402
-from harness.world import BYPASS, World  # noqa: E402
+from harness.model import Gate, Model, Think, bash, call, done, plan, say
+from harness.world import BYPASS, World
 
 CELL, SIZE, MARGIN = (9, 18), 15, 10
 FONTS = Path("/usr/share/fonts/truetype")

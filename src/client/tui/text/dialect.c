@@ -40,7 +40,8 @@ add_line(struct buf *piece, const char *line, size_t len)
 			buf_addc(piece, BAR);
 			size++;
 		} else if (stars == 0) {
-			buf_addc(piece, line[at]);
+			size = 1 + (line[at] != '\n' ? strcspn(line + at + 1, "*\\\n") : 0);
+			buf_add(piece, line + at, size);
 		} else if (is_literal(before, stars, line + at + stars)) {
 			while (stars-- > 0)
 				buf_addc(piece, STAR);
@@ -93,13 +94,13 @@ dialect_prepare(struct buf *piece, const char *text, size_t len)
 void
 dialect_add_text(struct ink *ink, enum style style, const char *text, size_t len)
 {
-	struct buf plain = {0};
+	size_t plain = 0;
 
 	for (size_t i = 0; i < len; i++)
-		if (text[i] != NOTHING)
-			buf_addc(&plain, (char)(text[i] == STAR  ? '*'
-			                        : text[i] == BAR ? '|'
-			                                         : text[i]));
-	ink_add(ink, style, buf_str(&plain), plain.len);
-	buf_free(&plain);
+		if (text[i] >= STAR && text[i] <= BAR) {
+			ink_add(ink, style, text + plain, i - plain);
+			ink_adds(ink, style, text[i] == STAR ? "*" : text[i] == BAR ? "|" : "");
+			plain = i + 1;
+		}
+	ink_add(ink, style, text + plain, len - plain);
 }
