@@ -19,7 +19,7 @@ from harness.world import BYPASS, World
 
 CELL, SIZE, MARGIN = (9, 18), 15, 10
 FONTS = Path("/usr/share/fonts/truetype")
-ANSI = "000000 cd3131 0dbc79 e5e510 2472c8 bc3fbc 11a8cd e5e5e5".split()
+ANSI = ("000000", "cd3131", "0dbc79", "e5e510", "2472c8", "bc3fbc", "11a8cd", "e5e5e5")
 LINES = {"─": "lr", "│": "ud", "┬": "lrd", "┴": "lru", "┼": "lrud"}
 
 POOL = "int\npool_take(struct pool *pool)\n{\n\tpool->used++;\n\treturn pool->next++;\n}\n"
@@ -164,7 +164,7 @@ def stage(world, model, size, theme, language):
     world.write("src/pool.c", POOL)
     world.write(
         "Makefile",
-        "test:\n\t@test -e ok || exit 1\n\t@echo 'ok 1 pool_take'; echo 'ok 2 pool_give'; sleep 99\n",
+        "test:\n\t@test -e ok\n\t@echo 'ok 1 pool_take'; echo 'ok 2 pool_give'; sleep 99\n",
     )
     gate = Gate()
     fix = {"title": steps[2], "steps": list(steps[3:5])}

@@ -129,9 +129,7 @@ def main(reply=None):
         runs = [[visit(world, *session) for session in sessions.values()] for _ in range(RUNS)]
         for size, figures in zip(sessions, zip(*runs, strict=True), strict=True):
             opened, echo, memory = map(statistics.median, zip(*figures, strict=True))
-            print(
-                f"{size} messages: shown after {opened:.1f} ms, echo {echo:.2f} ms, {memory:.1f} MiB"
-            )
+            print(f"{size} messages: open in {opened:.1f} ms, echo {echo:.2f} ms, {memory:.1f} MiB")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The interface as a terminal program: input, scrolling, sizes, and every way out."""
 
 import os
+import random
 import re
 import signal
 import subprocess
@@ -180,6 +181,7 @@ def test_at_80_by_24_the_side_panes_are_toggled_and_the_step_stays_in_view(world
     text = screen.wait("Looking.")
     assert "Sessions" not in text and "Plan 0/2" not in text
     screen.wait_status("n1 Find the bug")
+    assert "Ctrl+T shows the plan, 0/2" in text
     screen.press("C-t")
     screen.wait("○ n2 Mend it")
     screen.press("C-t")
@@ -244,3 +246,58 @@ def test_suspend_gives_the_terminal_back_and_takes_it_again(world):
     screen.wait_status("idle")
     screen.type(" goes on")
     screen.wait(" › draft goes on\n")
+
+
+def test_a_larger_window_is_filled_with_what_came_before(world, model):
+    model.play(numbered(0, 100))
+    screen = world.tui("go", size=(120, 30))
+    screen.wait("line 99")
+    screen.wait_status("idle")
+    screen.resize(130, 45)
+    screen.wait(lambda text: visible(text) == list(range(60, 100)))
+
+
+HOSTILE = {
+    "nesting": "> - " * 20_000 + "x",
+    "one line": "word**" * 200_000,
+    "brackets": "[![" * 50_000 + "`" * 999,
+    "table": "|a" * 3000 + "\n" + "|-" * 3000 + "\n" + ("|b" * 3000 + "\n") * 20,
+    "marks": "e" + "\u0301" * 100_000 + "👨\u200d" * 20_000 + "\u202e\x00\x1b[2J\x9b" * 999,
+    "code": "```c\n" + ('"\\' * 499 + "\n") * 2000 + "/*" * 100_000 + "\n```",
+}
+
+
+@pytest.mark.parametrize("kind", HOSTILE)
+def test_no_reply_hangs_or_garbles_the_screen(world, model, kind):
+    text = HOSTILE[kind]
+    model.play(say(*[text[at : at + 50_000] for at in range(0, len(text), 50_000)], "\n\nThe end."))
+    screen = world.tui("go")
+    screen.wait("The end.")
+    screen.press("PPage", "Tab", "g", "G", "Escape")
+    lines = screen.wait(lambda text: "│ The end." in text and "F1 help" in text).splitlines()
+    assert all(line[22] == "│" for line in lines[2:-3]) and lines[1].startswith("─Sessions─")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_keys_at_random_sizes_break_nothing(world, model, seed):
+    chance = random.Random(seed)
+    keys = [  # neither a slash nor the palette, which could lead to /quit
+        *"jkhlsKJ<>eaxynNcgG[]@Amrd中 ",
+        *["Tab", "Enter"] * 4,
+        *("Escape", "Up", "Down", "Left", "PPage", "BSpace", "F1", "F3", "F4", "M-a", "M-Enter"),
+        *(f"C-{key}" for key in [*"otrxwy_", "Up"]),
+        *(f"\x1b[<{b};{x};{y}M" for b in (0, 64) for x in (3, 50, 110) for y in (3, 25)),
+    ]
+    world.begin("other", "--wait")
+    steps = plan("One", {"title": "Two", "steps": ["A", "B"]}, "Three")
+    model.otherwise = lambda request: say("# a\n```c\nb\n```", *([] if request.step else [steps]))
+    screen = world.tui("go")
+    for size in [(120, 30), (80, 24), (20, 6), (1, 1), (120, 30)]:
+        screen.resize(*size)
+        for _ in range(10):
+            screen.press(*chance.choices(keys, k=30))
+    screen.press(*["Escape", "C-l"] * 3, "C-n")
+    screen.wait("new session")
+    screen.press("C-j")
+    screen.type("still here")
+    screen.wait("   still here")

@@ -17,7 +17,7 @@ rows_of(const struct galley *galley, bool styled)
 
 	VEC_EACH (row, &galley->rows) {
 		for (size_t at = row->start; at < row->start + row->len; at++) {
-			int next = galley->ink.styles.data[at];
+			int next = (unsigned char)galley->ink.styles.data[at];
 
 			if (styled && next != style)
 				buf_addf(&out, "<%s%s%s>", style_names[STYLE_BASE(next)],

@@ -72,18 +72,26 @@ draw_top_rule(struct pane *pane, const struct tui *t)
 	const struct plan *plan = &t->mirror.plan;
 	int all = plan_count(plan, ~0U), failed = plan_count(plan, STEP_BIT(STEP_FAILED));
 	int over = plan_count(plan, STEP_BIT(STEP_DONE) | STEP_BIT(STEP_SKIPPED));
+	char *hidden = NULL;
 	char *progress = failed > 0 ? xasprintf(_("Plan %d/%d, %d failed"), over, all, failed)
 	                            : xasprintf(_("Plan %d/%d"), over, all);
 
+	if (all > 0 && t->panes[VIEW_PLAN].rect.width == 0 && focus_place(t) == VIEW_INPUT) {
+		char *key = focus_key_for(t, "global.plan");
+
+		hidden = xasprintf(_("%s shows the plan, %d/%d"), key, over, all);
+		free(key);
+	}
 	draw_rule(pane, t, GLYPH_TEE_DOWN,
 	          (const char *[VIEWS]){[VIEW_SESSIONS] = _("Sessions"),
 	                                [VIEW_MESSAGES] =
 	                                        uplink_is_asking(&t->uplink, REQUEST_OLDER)
 	                                                ? _("loading older messages")
 	                                        : focus_place(t) == VIEW_MESSAGES ? _("Messages")
-	                                                                          : NULL,
+	                                                                          : hidden,
 	                                [VIEW_PLAN] = progress});
 	free(progress);
+	free(hidden);
 }
 
 static void

@@ -42,7 +42,7 @@ screen_set_theme(const struct theme *theme)
 
 	if (coloured)
 		use_default_colors();
-	for (short i = 0; i < STYLES; i++) {
+	for (int i = 0; i < STYLES; i++) {
 		struct look *look = &screen.looks[i];
 
 		*look = (struct look){-1, -1, theme->looks[i].attributes};

@@ -94,6 +94,8 @@ palette_help(struct tui *t, int keys_first)
 	help_on_commands(t, &text);
 	if (!keys_first)
 		help_on_keys(t, &text);
+	if (t->focus == VIEW_QUESTION) /* which would take the keys that scroll */
+		focus_set(t, VIEW_INPUT);
 	transcript_remove_answers(&t->mirror.transcript);
 	messages_show(t, BLOCK_ANSWER, buf_str(&text));
 	buf_free(&text);

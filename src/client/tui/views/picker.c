@@ -137,7 +137,7 @@ picker_add_line(struct tui *t, struct pane *pane)
 		before -= text_width(text + from, size);
 		from += size;
 	}
-	pane_add(pane, STYLE_STRONG, text + from);
+	pane_add(pane, t->picker.how->in_place ? STYLE_LINK : STYLE_STRONG, text + from);
 	t->cursor_y = pane->rect.y + pane->y;
 	t->cursor_x = pane->rect.x + MIN(column + before, pane->rect.width - 1);
 }

@@ -147,6 +147,8 @@ viewport_last_block(struct tui *t)
 void
 viewport_settle(struct tui *t, int width)
 {
+	if (width != t->messages.width && !t->messages.browsing) /* no room is left empty */
+		viewport_set_top(t, (struct position){block_count(t), 0});
 	if (width != t->messages.width)
 		set_width(t, width);
 	if (viewport_top(t).block < block_count(t))
