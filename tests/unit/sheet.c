@@ -100,7 +100,7 @@ TEST(change_pulls_a_word_back_onto_the_line_before)
 {
 	struct sheet sheet = {0};
 
-	sheet_set(&sheet, "one twofold");
+	buf_adds(&sheet.text, "one twofold");
 	assert_text(lines_of(&sheet, 8), "one |twofold|");
 	assert_int_equal(sheet_line_at(&sheet, 4), 1);
 	buf_truncate(&sheet.text, 7);

@@ -16,8 +16,6 @@ sheet_wrap(struct sheet *sheet, int width)
 		at = line.start;
 	}
 	for (; at <= sheet->text.len; at += next) {
-		if (at == 0 || text[at - 1] == '\n')
-			line.lead = text[at];
 		line.start = (uint32_t)at;
 		line.len = (uint32_t)text_break(text + at, sheet->text.len - at, width, &next);
 		*VEC_PUSH(&sheet->lines) = line;
@@ -49,15 +47,6 @@ sheet_changed(struct sheet *sheet, size_t from)
 {
 	sheet->lines.len = MAX(sheet_line_at(sheet, from), 1) - 1;
 	sheet->wrapped = SIZE_MAX;
-}
-
-void
-sheet_set(struct sheet *sheet, const char *text)
-{
-	buf_truncate(&sheet->text, 0);
-	buf_adds(&sheet->text, text);
-	buf_trim(&sheet->text);
-	sheet_changed(sheet, 0);
 }
 
 void

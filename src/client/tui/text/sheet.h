@@ -1,6 +1,6 @@
 /*
- * Text wrapped to a width. The wrapping is kept, and when text is added only the last line is done
- * again. Pure.
+ * Text that is being edited, wrapped to a width. The wrapping is kept, and when text is added only
+ * the last line is done again. Pure.
  */
 #ifndef CLIENT_TUI_TEXT_SHEET_H
 #define CLIENT_TUI_TEXT_SHEET_H
@@ -10,7 +10,6 @@
 
 struct sheet_line {
 	uint32_t start, len;
-	char lead; /* the first byte of the unwrapped line, by which a diff is coloured */
 };
 
 /* All zeroes is an empty sheet. Add to `text` freely; after any other change call sheet_changed().
@@ -25,7 +24,6 @@ struct sheet {
 /* Returns the number of lines. Text that ends with a newline has an empty last one. */
 size_t sheet_wrap(struct sheet *sheet, int width);
 void sheet_changed(struct sheet *sheet, size_t from);
-void sheet_set(struct sheet *sheet, const char *text);
 void sheet_free(struct sheet *sheet);
 
 /* The line of a wrapped sheet that holds the byte at an offset. */
