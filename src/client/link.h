@@ -21,7 +21,8 @@ struct intent {
 	const char *text; /* the first input; may be NULL */
 };
 
-/* To the engine at a socket, or if that is empty the background one, which is started if need be.
+/*
+ * To the engine at a socket, or if that is empty the background one, which is started if need be.
  */
 bool link_connect(struct wire *wire, const char *socket, struct message *why);
 

@@ -41,7 +41,8 @@ hello(struct handling *h)
 
 	if (!same_protocol ||
 	    (h->request.version != NULL && !str_eq(h->request.version, VERSION))) {
-		/* An idle engine makes way: the client finds it gone, and starts its own version.
+		/*
+		 * An idle engine makes way: the client finds it gone, and starts its own version.
 		 */
 		if (!server->private && server->clients.len == 1 && !server_is_busy(server)) {
 			server->leaving = true;

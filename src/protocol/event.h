@@ -24,7 +24,7 @@ enum event_type {
 	EVENT_STEP,     /* id, text (its title), step_state: a step is new or has changed state */
 	EVENT_PLAN,     /* plan: all of it, after any change */
 	EVENT_STATE,    /* state */
-	EVENT_NOTICE,   /* message, outcome (failed for an error) */
+	EVENT_NOTICE,   /* message, outcome (failed for an error; ok for a line of a recap) */
 	EVENT_LATER,    /* as `user`: a follow-up, which becomes one when the agent would stop */
 	EVENT_WITHDRAW, /* of: that queued message or follow-up is queued no longer */
 	EVENT_ASIDE,    /* text: for the model, with the next `deliver` */
@@ -96,7 +96,8 @@ struct command_info {
 	const char *name, *usage;
 	const char *help; /* a message id */
 
-	/* For each argument: ":step", ":skipped", ":session", ":archived", or words between bars.
+	/*
+	 * For each argument: ":step", ":skipped", ":session", ":archived", or words between bars.
 	 */
 	const char *completes;
 };

@@ -73,7 +73,8 @@ lay_out(struct tui *t, int rows, int columns)
 	return layout;
 }
 
-/* The picker lies over the foot of the panes, since to shrink them would move all that they show.
+/*
+ * The picker lies over the foot of the panes, since to shrink them would move all that they show.
  */
 static void
 adopt(struct frame *frame, struct tui *t, const struct layout *layout)

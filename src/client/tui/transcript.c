@@ -354,7 +354,8 @@ transcript_trim(struct transcript *t)
 	}
 	if (bytes / 2 <= KEPT_BYTES && t->blocks.len / 2 <= KEPT_BLOCKS)
 		return;
-	/* Blocks are not quite in the order of their events, and a page will bring all below this.
+	/*
+	 * Blocks are not quite in the order of their events, and a page will bring all below this.
 	 */
 	for (size_t i = cut; i < t->blocks.len - t->queued; i++)
 		floor = MIN(floor, t->blocks.items[i].seq);

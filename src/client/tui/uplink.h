@@ -45,7 +45,8 @@ struct uplink {
 void uplink_init(struct uplink *uplink);
 void uplink_free(struct uplink *uplink);
 
-/* Connects to the intent's host now, with the terminal left to ssh. Sets `failure` if that fails.
+/*
+ * Connects to the intent's host now, with the terminal left to ssh. Sets `failure` if that fails.
  */
 bool uplink_log_in(struct uplink *uplink);
 

@@ -9,7 +9,8 @@
 #include "engine/session.h"
 #include "engine/tools/tool.h"
 
-/* Checks and stores an edit. *applied tells whether the session was idle, so that it took effect.
+/*
+ * Checks and stores an edit. *applied tells whether the session was idle, so that it took effect.
  */
 bool steer_edit(struct session *session, struct edit *edit, bool *applied, struct message *why);
 

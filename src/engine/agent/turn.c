@@ -7,7 +7,8 @@
 
 enum { BACKOFF_FIRST_MS = 1000, BACKOFF_MAX_MS = 8000, JITTER_MS = 200, RETRY_AFTER_MAX = 300 };
 
-/* Announces a fault, unless it is like the `last`, and if it is worth another try, waits for that.
+/*
+ * Announces a fault, unless it is like the `last`, and if it is worth another try, waits for that.
  */
 static bool
 retry(struct session *s, const struct config *config, const struct reply *reply, int attempt,
@@ -164,7 +165,8 @@ turn_main(void *argument)
 	do {
 		enum session_state state = work(s);
 
-		/* Under one lock, so that a message finds either a turn that will hear it, or none.
+		/*
+		 * Under one lock, so that a message finds either a turn that will hear it, or none.
 		 */
 		pthread_mutex_lock(&s->mutex);
 		state = sign_off_locked(s, state);

@@ -123,7 +123,8 @@ set_mode(struct reading *r, UNUSED const struct setting *setting, json_object *v
 	return true;
 }
 
-/* A misspelt restriction would protect nothing. One for tools that may come and go is only noted.
+/*
+ * A misspelt restriction would protect nothing. One for tools that may come and go is only noted.
  */
 static bool
 check_tool(struct reading *r, const struct rule *rule)

@@ -113,7 +113,8 @@ walk_run(struct walk *walk, const char *path)
 	          message_set(&walk->use->error, "cannot search %s: %s", path, strerror(errno));
 
 	if ((ok = ok && (str_empty(walk->glob) || compile_filter(walk)))) {
-		/* If a rule asked about the root and the user agreed, that holds for what is in it.
+		/*
+		 * If a rule asked about the root and the user agreed, that holds for what is in it.
 		 */
 		walk->granted = MIN(policy_judge_found(&walk->use->config->policy,
 		                                       walk->use->tool->name, absolute),

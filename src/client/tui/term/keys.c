@@ -129,7 +129,8 @@ decode(const char *s, size_t len, int *key)
 		return 0;
 	if (s[1] != '\0' && strchr("[O]P_", s[1]) != NULL)
 		return decode_sequence(s, len, key);
-	/* Alt goes with letters and Backspace. Before anything else, it was an Esc typed quickly.
+	/*
+	 * Alt goes with letters and Backspace. Before anything else, it was an Esc typed quickly.
 	 */
 	if (!isalpha((unsigned char)s[1]) && s[1] != K_BACKSPACE && s[1] != K_ENTER) {
 		*key = K_ESCAPE;

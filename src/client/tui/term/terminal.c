@@ -106,7 +106,8 @@ terminal_start(struct message *why)
 	if (tty.screen == NULL)
 		return message_set(why, N_("no description of the terminal is installed"));
 
-	/* Until it has been left once, ncurses flushes after every cursor move: a packet for each.
+	/*
+	 * Until it has been left once, ncurses flushes after every cursor move: a packet for each.
 	 */
 	endwin();
 	doupdate();

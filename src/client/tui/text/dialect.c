@@ -20,7 +20,8 @@ is_literal(char before, size_t stars, const char *after)
 	       (stars == 1 && is_alnum(before) && is_alnum(*after));
 }
 
-/* Chinese puts no space beside emphasis, which then fails where it starts or ends at punctuation.
+/*
+ * Chinese puts no space beside emphasis, which then fails where it starts or ends at punctuation.
  */
 static bool
 is_hemmed_in(char before, char after)

@@ -42,7 +42,8 @@ bool galley_resume(struct galley *galley, size_t source_len, int width);
 /* Makes a row of what has been added to the ink. */
 void galley_end_row(struct galley *galley, size_t source);
 
-/* Adds the passage's rows. `first` goes before the first, and `rest`, as wide, before the others.
+/*
+ * Adds the passage's rows. `first` goes before the first, and `rest`, as wide, before the others.
  */
 void galley_flow(struct galley *galley, const struct passage *passage, const struct ink *first,
                  const struct ink *rest);

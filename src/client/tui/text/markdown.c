@@ -127,7 +127,8 @@ markdown_set(struct markdown *md, struct galley *g, struct syntaxes *syntaxes, c
 	}
 }
 
-/* Not through md4c, which turns the tabs that start a line into spaces, and so breaks a Makefile.
+/*
+ * Not through md4c, which turns the tabs that start a line into spaces, and so breaks a Makefile.
  */
 void
 markdown_add_code_blocks(struct strv *blocks, const char *text)

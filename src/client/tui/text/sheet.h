@@ -12,7 +12,8 @@ struct sheet_line {
 	uint32_t start, len;
 };
 
-/* All zeroes is an empty sheet. Add to `text` freely; after any other change call sheet_changed().
+/*
+ * All zeroes is an empty sheet. Add to `text` freely; after any other change call sheet_changed().
  */
 struct sheet {
 	struct buf text;
